@@ -1,0 +1,213 @@
+//! `cargo mutandis audit`: holds reported verdicts against real edits and plain `cargo test`.
+
+use std::fs;
+use std::path::PathBuf;
+use std::process::Command;
+use std::time::Duration;
+
+use anyhow::{Context, Result, ensure};
+use mutandis_harness::__private::{Confinement, End, Exit, Point, Run, Source, run_supervised, tame};
+use serde_json::Value;
+
+use crate::copy::Copy;
+use crate::init::Changes;
+use crate::package::Choice;
+use crate::text;
+
+/// It binds the compiler too, which doctests call.
+const MEMORY_LIMIT: u64 = 4 << 30;
+
+/// For the tests without any edit.
+const PATIENCE: Duration = Duration::from_secs(3600);
+
+#[derive(clap::Args)]
+pub struct Options {
+    /// How many mutants to check
+    #[arg(long, value_name = "COUNT", default_value_t = 30, conflicts_with = "all")]
+    sample: usize,
+    /// Check every mutant that has a verdict
+    #[arg(long)]
+    all: bool,
+    /// Decides the sample
+    #[arg(long, default_value_t = 0)]
+    seed: u64,
+    /// Let the edited code write outside the copy
+    #[arg(long)]
+    unconfined: bool,
+    #[command(flatten)]
+    choice: Choice,
+    /// Check only the mutants with these ids
+    ids: Vec<String>,
+}
+
+struct Claim<'a> {
+    file: &'a str,
+    source: &'a Source,
+    id: &'a str,
+    location: (Point, Point),
+    replacement: &'a str,
+    status: &'a str,
+}
+
+impl<'a> Claim<'a> {
+    fn read(file: &'a str, source: &'a Source, mutant: &'a Value) -> Option<Self> {
+        let point = |point: &Value| {
+            Some(Point { line: point["line"].as_u64()? as usize, column: point["column"].as_u64()? as usize })
+        };
+        let location = (point(&mutant["location"]["start"])?, point(&mutant["location"]["end"])?);
+        Some(Self {
+            file,
+            source,
+            location,
+            id: mutant["id"].as_str()?,
+            replacement: mutant["replacement"].as_str()?,
+            status: mutant["status"].as_str()?,
+        })
+    }
+
+    fn edited(&self) -> Option<String> {
+        let range = self.source.range(self.location)?;
+        Some([self.source.text.get(..range.start)?, self.replacement, self.source.text.get(range.end..)?].concat())
+    }
+}
+
+pub fn audit(options: &Options) -> Result<Exit> {
+    let package = options.choice.find(None)?;
+    let path = package.output_directory().join("report.json");
+    ensure!(path.exists(), "there is no report at {}\nnext: run `cargo mutandis run` first", path.display());
+    let malformed = || format!("{} is not a report of mutandis", path.display());
+    let report: Value = serde_json::from_str(&text::read(&path)?).with_context(malformed)?;
+    let mut files = Vec::new();
+    for (file, entry) in report["files"].as_object().with_context(malformed)? {
+        let source = Source::new(&text::read(&package.workspace_root.join(file))?);
+        ensure!(
+            entry["source"] == source.text,
+            "{file} has changed since the report was written\nnext: run `cargo mutandis run` again"
+        );
+        files.push((file, source, entry["mutants"].as_array().with_context(malformed)?));
+    }
+    let claims = files
+        .iter()
+        .flat_map(|(file, source, mutants)| mutants.iter().map(move |mutant| Claim::read(file, source, mutant)));
+    let claims = choose(claims.collect::<Option<_>>().with_context(malformed)?, options)?;
+    let bench = Bench::new(Copy::of(&package, "audit", &Changes::new())?, &report["config"], options.unconfined)?;
+    eprintln!("mutandis: auditing {} mutants; running the tests unedited", claims.len());
+    let limit = match bench.test(PATIENCE)? {
+        Trial::Ran(run) if has_passed(&run) => Duration::from_secs(10) + 5 * run.elapsed,
+        Trial::Ran(Run { output, .. }) | Trial::DoesNotCompile(output) => {
+            eprintln!(
+                "error: `cargo test` fails in the copy with no edit\n{output}\nnext: make it pass, or try --unconfined"
+            );
+            return Ok(Exit::NoVerdicts);
+        }
+    };
+    let (mut disagreements, mut broken) = (0, 0);
+    for claim in &claims {
+        let place = format!("{}:{} {}", claim.file, claim.location.0, claim.id);
+        match bench.with_edit(claim, limit)? {
+            Trial::DoesNotCompile(output) => {
+                broken += 1;
+                println!(
+                    "{place}: the edit does not compile: {}",
+                    output.lines().find(|line| line.starts_with("error")).unwrap_or_default()
+                );
+            }
+            Trial::Ran(run) if has_passed(&run) == matches!(claim.status, "Survived" | "NoCoverage") => {
+                println!("{place}: agrees ({})", claim.status)
+            }
+            Trial::Ran(run) => {
+                disagreements += 1;
+                let real = if has_passed(&run) { "passes" } else { "fails" };
+                println!(
+                    "{place}: DISAGREES: reported {}, but `cargo test` {real} with {:?} here",
+                    claim.status, claim.replacement
+                );
+            }
+        }
+    }
+    println!(
+        "audit: {} mutants: {} agree, {disagreements} disagree, {broken} do not compile",
+        claims.len(),
+        claims.len() - disagreements - broken
+    );
+    Ok(if disagreements == 0 { Exit::Passed } else { Exit::Undetected })
+}
+
+fn choose<'a>(mut claims: Vec<Claim<'a>>, options: &Options) -> Result<Vec<Claim<'a>>> {
+    claims.retain(|claim| claim.status != "Ignored");
+    for id in &options.ids {
+        ensure!(claims.iter().any(|claim| claim.id == id), "the report has no verdict for `{id}`");
+    }
+    if !options.ids.is_empty() {
+        claims.retain(|claim| options.ids.iter().any(|id| id == claim.id));
+    } else if !options.all {
+        fastrand::Rng::with_seed(options.seed).shuffle(&mut claims);
+        claims.truncate(options.sample);
+        claims.sort_by_key(|claim| (claim.file, claim.location));
+    }
+    ensure!(!claims.is_empty(), "there is no verdict to check\nnext: run `cargo mutandis run` without a filter");
+    Ok(claims)
+}
+
+fn has_passed(run: &Run) -> bool {
+    matches!(run.end, End::Exited(status) if status.success())
+}
+
+enum Trial {
+    DoesNotCompile(String),
+    Ran(Run),
+}
+
+struct Bench {
+    copy: Copy,
+    arguments: Vec<String>,
+    doctests: bool,
+    temporary: tempfile::TempDir,
+    confinement: Confinement,
+}
+
+impl Bench {
+    fn new(copy: Copy, config: &Value, unconfined: bool) -> Result<Self> {
+        let words = |key: &str| config[key].as_array().into_iter().flatten().filter_map(Value::as_str);
+        let features: Vec<_> = words("features").filter(|&feature| feature != "mutation").collect();
+        let arguments = words("cargoArguments")
+            .map(String::from)
+            .chain(["--no-default-features".into(), format!("--features={}", features.join(","))]);
+        let temporary = tempfile::tempdir()?;
+        let writable: Vec<PathBuf> =
+            vec![copy.package.workspace_root.clone(), copy.package.target_directory.clone(), temporary.path().into()];
+        let confinement =
+            Confinement { memory: Some(MEMORY_LIMIT), writable: (!unconfined).then_some(writable), overlay: None };
+        Ok(Self { arguments: arguments.collect(), doctests: config["doctests"] != false, copy, temporary, confinement })
+    }
+
+    fn cargo_test(&self) -> Command {
+        let mut command = self.copy.cargo();
+        command.arg("test").args(&self.arguments).args((!self.doctests).then_some("--tests"));
+        command
+    }
+
+    fn test(&self, limit: Duration) -> Result<Trial> {
+        let build = self.cargo_test().args(["--no-run", "--color=never"]).output().context("could not run cargo")?;
+        if !build.status.success() {
+            return Ok(Trial::DoesNotCompile(String::from_utf8_lossy(&build.stderr).into_owned()));
+        }
+        let mut tests = self.cargo_test();
+        tame(&mut tests).arg("--offline").envs(["TMPDIR", "TMP", "TEMP"].map(|name| (name, self.temporary.path())));
+        self.confinement.apply(&mut tests)?;
+        Ok(Trial::Ran(run_supervised(tests, limit, false)?))
+    }
+
+    fn with_edit(&self, claim: &Claim, limit: Duration) -> Result<Trial> {
+        let path = self.copy.package.workspace_root.join(claim.file);
+        ensure!(
+            path.canonicalize()?.starts_with(self.copy.package.workspace_root.canonicalize()?),
+            "{} is outside the workspace, so it cannot be edited in a copy",
+            claim.file
+        );
+        fs::write(&path, claim.edited().with_context(|| format!("the location of {} is not in its file", claim.id))?)?;
+        let trial = self.test(limit);
+        fs::write(&path, &claim.source.text)?;
+        trial
+    }
+}

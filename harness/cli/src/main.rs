@@ -1,0 +1,49 @@
+//! `cargo mutandis`: sets up, runs and audits mutation tests.
+
+mod audit;
+mod copy;
+mod init;
+mod net;
+mod package;
+mod run;
+mod text;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+use mutandis_harness::__private::Exit;
+
+/// Parsing recurses as deeply as the user's code nests.
+const STACK_SIZE: usize = 256 << 20;
+
+#[derive(Parser)]
+#[command(name = "cargo", bin_name = "cargo")]
+enum Cargo {
+    /// Mutation testing that runs as part of `cargo test`
+    #[command(version, subcommand)]
+    Mutandis(Action),
+}
+
+#[derive(Subcommand)]
+enum Action {
+    /// Set up the package, and annotate the files or folders given
+    Init(init::Options),
+    /// Run the tests against every mutant
+    Run(run::Options),
+    /// Check the last report: make its edits in a copy, and run plain `cargo test`
+    Audit(audit::Options),
+}
+
+fn main() -> ExitCode {
+    let Cargo::Mutandis(action) = Cargo::parse();
+    let act = move || match action {
+        Action::Init(options) => init::init(&options).map(|()| Exit::Passed.into()),
+        Action::Run(options) => run::run(&options),
+        Action::Audit(options) => audit::audit(&options).map(ExitCode::from),
+    };
+    let thread = std::thread::Builder::new().stack_size(STACK_SIZE).spawn(act).expect("a thread can start");
+    thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)).unwrap_or_else(|error| {
+        eprintln!("error: {error:#}");
+        Exit::Usage.into()
+    })
+}

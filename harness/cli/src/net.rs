@@ -1,0 +1,214 @@
+//! The safety net: finds the sites that keep the package from compiling, and records them.
+//!
+//! An error may be far from its cause, so the diagnostics only say which function to search and
+//! where to start. Trial builds decide.
+
+use std::collections::BTreeMap;
+use std::io::Write;
+use std::path::PathBuf;
+use std::process::{Command, Stdio};
+
+use anyhow::{Context, Result};
+use mutandis_harness::__private::Point;
+use serde_json::Value;
+
+use crate::package::Package;
+use crate::text;
+
+pub const FILE_NAME: &str = "mutandis-withdrawn.txt";
+const HEADER: &str = "# Sites whose mutants do not compile, found by `cargo mutandis run`. Commit this file.\n";
+const TRIAL_VARIABLE: &str = "MUTANDIS_TRY_WITHDRAWING";
+
+/// Ends the key that withdraws a whole function.
+const WHOLE: &str = " | *";
+
+struct Diagnostic {
+    rendered: String,
+    /// The primary span first.
+    places: Vec<(PathBuf, Point)>,
+}
+
+/// A function by its file, its first and last lines, and the key that withdraws it whole.
+type FunctionId = (PathBuf, usize, usize, String);
+
+#[derive(Default)]
+struct Attempt {
+    succeeded: bool,
+    errors: Vec<Diagnostic>,
+    /// The extent and the key of each site.
+    sites: BTreeMap<FunctionId, Vec<(Point, Point, String)>>,
+}
+
+impl Attempt {
+    /// The innermost function around the error, or else the next one: the error may be on its attribute.
+    fn blame(&self, error: &Diagnostic) -> Option<&FunctionId> {
+        let in_file = |file: &PathBuf| self.sites.keys().filter(|function| function.0 == *file).collect::<Vec<_>>();
+        let around = error.places.iter().find_map(|(file, at)| {
+            in_file(file).into_iter().rfind(|function| (function.1..=function.2).contains(&at.line))
+        });
+        around.or_else(|| {
+            error.places.iter().find_map(|(file, at)| in_file(file).into_iter().find(|function| function.1 >= at.line))
+        })
+    }
+
+    fn first_error_in(&self, function: &FunctionId) -> Option<&Diagnostic> {
+        self.errors.iter().find(|error| self.blame(error) == Some(function))
+    }
+}
+
+struct Net<'a> {
+    package: &'a Package,
+    cargo_test: &'a dyn Fn() -> Command,
+}
+
+/// Builds the tests, withdrawing sites if that is what it takes. Says whether they built.
+pub fn build(package: &Package, cargo_test: &dyn Fn() -> Command) -> Result<bool> {
+    let net = Net { package, cargo_test };
+    let first = net.compile(cargo_test().stderr(Stdio::inherit()))?;
+    if first.succeeded {
+        return Ok(true);
+    }
+    let remaining = if first.errors.is_empty() { Err(first) } else { net.search()? };
+    match remaining {
+        Ok(keys) => net.record(&keys).map(|()| true),
+        Err(failed) => {
+            failed.errors.iter().for_each(|error| eprint!("{}", error.rendered));
+            eprintln!("error: the package does not build, and no mutant is the cause\nnext: fix the errors above");
+            Ok(false)
+        }
+    }
+}
+
+impl Net<'_> {
+    /// The keys to withdraw, or else the errors that no withdrawal cures.
+    fn search(&self) -> Result<std::result::Result<Vec<String>, Attempt>> {
+        eprintln!("mutandis: looking for sites that do not compile");
+        let mut withdrawn: Vec<String> = Vec::new();
+        loop {
+            let attempt = self.without(&withdrawn)?;
+            if attempt.succeeded {
+                return Ok(Ok(withdrawn));
+            }
+            // Errors in one function can hide those in another.
+            let mut suspects: Vec<_> = attempt.errors.iter().filter_map(|error| attempt.blame(error)).collect();
+            suspects.sort();
+            suspects.dedup();
+            let masks: Vec<_> = withdrawn.iter().chain(suspects.iter().map(|function| &function.3)).cloned().collect();
+            let masked = self.without(&masks)?;
+            if suspects.is_empty() || suspects.iter().any(|function| masked.first_error_in(function).is_some()) {
+                return Ok(Err(masked));
+            }
+            let before = withdrawn.len();
+            for function in suspects {
+                let others: Vec<_> = masks.iter().filter(|&key| *key != function.3).cloned().collect();
+                let culprits = self.culprits(function, &attempt, &others)?;
+                withdrawn.extend(culprits.into_iter().filter(|key| !masks[..before].contains(key)));
+            }
+            if withdrawn.len() == before {
+                return Ok(Err(attempt));
+            }
+        }
+    }
+
+    /// A set of the function's sites, none of them needless, without which it compiles.
+    fn culprits(&self, function: &FunctionId, attempt: &Attempt, others: &[String]) -> Result<Vec<String>> {
+        let mut sites = attempt.sites[function].clone();
+        if let Some((_, at)) = attempt.first_error_in(function).and_then(|error| error.places.first()) {
+            sites.sort_by_key(|(start, end, _)| {
+                (!(start..=end).contains(&at), start.line.abs_diff(at.line), start.column.abs_diff(at.column))
+            });
+        }
+        let keys: Vec<_> = sites.into_iter().map(|(.., key)| key).collect();
+        let cures = |found: &[String], tried: &[String]| {
+            self.without(&[others, found, tried].concat()).map(|attempt| attempt.first_error_in(function).is_none())
+        };
+        let (mut found, mut candidates) = (Vec::new(), &keys[..]);
+        loop {
+            // The shortest prefix that cures ends in a culprit. Most often it is very short.
+            let (mut too_few, mut enough) = (0, 1.min(candidates.len()));
+            while !cures(&found, &candidates[..enough])? {
+                if enough == candidates.len() {
+                    return Ok(vec![function.3.clone()]);
+                }
+                (too_few, enough) = (enough, candidates.len().min(4 * enough));
+            }
+            while enough - too_few > 1 {
+                let middle = too_few.midpoint(enough);
+                *if cures(&found, &candidates[..middle])? { &mut enough } else { &mut too_few } = middle;
+            }
+            let Some((culprit, earlier)) = candidates[..enough].split_last() else { return Ok(found) };
+            found.push(culprit.clone());
+            if earlier.is_empty() || cures(&found, &[])? {
+                return Ok(found);
+            }
+            candidates = earlier;
+        }
+    }
+
+    fn without(&self, keys: &[String]) -> Result<Attempt> {
+        let mut trial = tempfile::NamedTempFile::new()?;
+        trial.write_all(keys.join("\n").as_bytes())?;
+        self.compile((self.cargo_test)().env(TRIAL_VARIABLE, trial.path()))
+    }
+
+    fn compile(&self, cargo_test: &mut Command) -> Result<Attempt> {
+        let output = cargo_test.args(["--no-run", "--message-format=json"]).output().context("could not run cargo")?;
+        let mut attempt = Attempt { succeeded: output.status.success(), ..Attempt::default() };
+        for message in
+            String::from_utf8_lossy(&output.stdout).lines().filter_map(|line| serde_json::from_str::<Value>(line).ok())
+        {
+            let diagnostic = self.diagnostic(&message["message"]);
+            attempt
+                .errors
+                .extend(diagnostic.filter(|new| !attempt.errors.iter().any(|known| known.rendered == new.rendered)));
+        }
+        let mut whole_keys = BTreeMap::new();
+        for line in String::from_utf8_lossy(&output.stderr).lines() {
+            let Some((file, [first, last], extent, key)) = self.announcement(line) else { continue };
+            let is_whole = key.ends_with(WHOLE);
+            let whole = whole_keys.entry((file.clone(), first, last)).or_insert_with(|| key.clone());
+            let sites = attempt.sites.entry((file, first, last, whole.clone())).or_default();
+            // The library is compiled twice.
+            if !is_whole && !sites.iter().any(|(.., known)| *known == key) {
+                sites.push((extent.0, extent.1, key));
+            }
+        }
+        Ok(attempt)
+    }
+
+    fn announcement(&self, line: &str) -> Option<(PathBuf, [usize; 2], (Point, Point), String)> {
+        let mut words = line.strip_prefix("mutandis-site ")?.splitn(7, ' ');
+        let mut number = || words.next()?.parse().ok();
+        let lines = [number()?, number()?];
+        let extent = (Point { line: number()?, column: number()? }, Point { line: number()?, column: number()? });
+        let key = words.next()?;
+        Some((self.package.root.join(key.split_once(" | ")?.0), lines, extent, key.into()))
+    }
+
+    fn diagnostic(&self, message: &Value) -> Option<Diagnostic> {
+        let mut spans: Vec<_> = message["spans"].as_array().filter(|_| message["level"] == "error")?.iter().collect();
+        spans.sort_by_key(|span| span["is_primary"] != true);
+        let with_callers =
+            spans.into_iter().flat_map(|span| std::iter::successors(Some(span), |span| span["expansion"].get("span")));
+        let place = |span: &Value| {
+            let at =
+                Point { line: span["line_start"].as_u64()? as usize, column: span["column_start"].as_u64()? as usize };
+            Some((self.package.workspace_root.join(span["file_name"].as_str()?), at))
+        };
+        Some(Diagnostic {
+            rendered: message["rendered"].as_str()?.into(),
+            places: with_callers.filter_map(place).collect(),
+        })
+    }
+
+    fn record(&self, keys: &[String]) -> Result<()> {
+        let path = self.package.root.join(FILE_NAME);
+        let mut record = if path.exists() { text::read(&path)? } else { HEADER.to_owned() };
+        let ending = text::line_ending(&record);
+        for key in keys {
+            eprintln!("mutandis: withdrew {key}");
+            record.extend([if record.ends_with('\n') { "" } else { ending }, key, ending]);
+        }
+        if keys.is_empty() { Ok(()) } else { text::replace(&path, &record) }
+    }
+}

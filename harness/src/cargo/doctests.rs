@@ -1,0 +1,172 @@
+//! Gets the doctests as executables, compiled once.
+//!
+//! `cargo test --doc` is given the harness as its runner, which keeps each executable and fails.
+//! rustdoc then prints the runner's output under the doctest's name.
+
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::{fs, io};
+
+use super::{Artifacts, Project, command, failure, output_of};
+use crate::error::{Context, Result};
+
+/// Followed by a folder and an executable, this makes the harness act as the runner.
+pub const KEEP_ARGUMENT: &str = "--mutandis-keep-doctest";
+
+const KEPT: &str = "mutandis kept ";
+const TRANSCRIPT: &str = "rustdoc.txt";
+
+pub struct Doctest {
+    pub name: String,
+    pub path: PathBuf,
+    /// Its place in a binary of merged doctests.
+    pub number: Option<usize>,
+    pub should_panic: bool,
+}
+
+/// Selects one doctest of a merged binary.
+pub const NUMBER_VARIABLE: &str = "RUSTDOC_DOCTEST_RUN_NB_TEST";
+
+pub fn keep(folder: &Path, executable: &Path) -> io::Result<()> {
+    // rustdoc gives each executable a folder of its own.
+    let unique = executable.parent().and_then(Path::file_name).unwrap_or_default().to_string_lossy();
+    let name = format!("{unique}-{}{}", std::process::id(), std::env::consts::EXE_SUFFIX);
+    fs::copy(executable, folder.join(&name))?;
+    println!("{KEPT}{name}");
+    Ok(())
+}
+
+pub fn collect(project: &Project, artifacts: &Artifacts) -> Result<Vec<Doctest>> {
+    let cache = project.output_directory().join("doctests");
+    let folder = cache.join(format!("{:016x}", stamp(project, artifacts)));
+    if !folder.exists() {
+        eprintln!("mutandis: compiling the doctests");
+        let partial = folder.with_extension(std::process::id().to_string());
+        let is_stale = |path: &PathBuf| path.file_stem() != folder.file_stem();
+        for stale in cache.read_dir().into_iter().flatten().flatten().map(|entry| entry.path()).filter(is_stale) {
+            // Another run may be removing it too.
+            let _ = fs::remove_dir_all(stale);
+        }
+        fs::create_dir_all(&partial).context("create the doctest cache")?;
+        compile(project, &partial)?;
+        // The rename fails if another run was first.
+        fs::rename(&partial, &folder).or_else(|_| fs::remove_dir_all(&partial)).context("keep the doctests")?;
+    }
+    read(&folder).context("read the doctest cache")
+}
+
+/// Changes whenever a doctest might: documents included only under `cfg(doctest)` rebuild no library.
+fn stamp(project: &Project, artifacts: &Artifacts) -> u64 {
+    let mut files = artifacts.libraries.clone();
+    let mut pending = vec![project.workspace_root.clone()];
+    while let Some(folder) = pending.pop() {
+        for entry in folder.read_dir().into_iter().flatten().flatten() {
+            let path = entry.path();
+            if !entry.file_type().is_ok_and(|kind| kind.is_dir()) {
+                files.push(path);
+            } else if !entry.file_name().to_string_lossy().starts_with('.')
+                && path != project.target_directory
+                && !path.join("CACHEDIR.TAG").exists()
+            {
+                pending.push(path);
+            }
+        }
+    }
+    files.retain(|file| {
+        artifacts.libraries.contains(file)
+            || file.extension().is_some_and(|kind| ["rs", "md", "toml"].iter().any(|known| kind == *known))
+    });
+    files.sort();
+    let mut hasher = DefaultHasher::new();
+    std::env::var_os("RUSTDOCFLAGS").hash(&mut hasher);
+    for file in files {
+        (&file, file.metadata().and_then(|metadata| metadata.modified()).ok()).hash(&mut hasher);
+    }
+    hasher.finish()
+}
+
+fn compile(project: &Project, folder: &Path) -> Result<()> {
+    let version = output_of(command().arg("-vV"))?;
+    let target = project
+        .build
+        .target
+        .or_else(|| version.lines().find_map(|line| line.strip_prefix("host: ")))
+        .unwrap_or_default();
+    let harness = std::env::current_exe().context("find the harness")?;
+    let runner = serde_json::json!([harness.to_string_lossy(), KEEP_ARGUMENT, folder.to_string_lossy()]);
+    let mut cargo = project.cargo_test();
+    cargo.arg("--doc").arg("--config").arg(format!("target.\"{target}\".runner={runner}"));
+    cargo.args(["--config", r#"build.rustdocflags=["-Cstrip=symbols"]"#, "--", "--format=pretty", "--color=never"]);
+    let output = cargo.env_remove("RUST_TEST_NOCAPTURE").stdin(Stdio::null()).output().context("run cargo")?;
+    let transcript = String::from_utf8_lossy(&output.stdout);
+    let broken: Vec<_> = failures(&transcript).filter(|(_, text)| !text.contains(KEPT)).collect();
+    if let Some((name, text)) = broken.first() {
+        return Err(crate::error::Error::Baseline {
+            test: (*name).into(),
+            program: "the doctests".into(),
+            output: (*text).into(),
+        });
+    }
+    if !output.status.success() && !transcript.contains(KEPT) {
+        return Err(failure(&cargo, &output.stderr));
+    }
+    fs::write(folder.join(TRANSCRIPT), &*transcript).context("keep the doctests")
+}
+
+/// The name and the output of each doctest that failed.
+fn failures(transcript: &str) -> impl Iterator<Item = (&str, &str)> {
+    transcript.split("\n---- ").skip(1).filter_map(|block| block.split_once(" stdout ----"))
+}
+
+fn kept_in(text: &str) -> impl Iterator<Item = &str> {
+    text.lines().filter_map(|line| line.strip_prefix(KEPT))
+}
+
+fn read(folder: &Path) -> io::Result<Vec<Doctest>> {
+    let transcript = fs::read_to_string(folder.join(TRANSCRIPT))?;
+    let mut files: Vec<_> =
+        folder.read_dir()?.map(|entry| entry.map(|entry| entry.file_name())).collect::<io::Result<_>>()?;
+    files.retain(|file| file != TRANSCRIPT);
+    files.sort();
+    let named: Vec<_> = failures(&transcript).filter_map(|(name, text)| Some((name, kept_in(text).next()?))).collect();
+    let mut doctests = Vec::new();
+    for file in files {
+        let path = folder.join(&file);
+        if let Some((name, _)) = named.iter().find(|&&(_, kept)| file == kept) {
+            doctests.push(Doctest { name: (*name).into(), path, number: None, should_panic: false });
+        } else if kept_in(&transcript).any(|kept| file == kept) {
+            doctests.extend(merged(&path)?);
+        } else {
+            // rustdoc took the runner's failure for the expected panic, and printed nothing.
+            doctests.push(Doctest { name: "a `should_panic` doctest".into(), path, number: None, should_panic: true });
+        }
+    }
+    doctests.sort_by(|one, other| one.name.cmp(&other.name));
+    Ok(doctests)
+}
+
+/// A merged binary takes no arguments. Told to run each doctest by a program that does not exist,
+/// it prints their names in order and runs none.
+fn merged(path: &Path) -> io::Result<Vec<Doctest>> {
+    let mut binary = Command::new(path);
+    binary
+        .env("RUST_TEST_THREADS", "1")
+        .env("RUST_BACKTRACE", "0")
+        .env("RUSTDOC_DOCTEST_BIN_PATH", path.with_extension("absent"));
+    let output = binary.stdin(Stdio::null()).output()?;
+    let output = String::from_utf8_lossy(&output.stdout);
+    let results = output.lines().take_while(|line| !line.starts_with("failures:"));
+    let results = results.filter_map(|line| line.strip_prefix("test ")?.rsplit_once(" ... ")).enumerate();
+    let runs = results.filter(|(_, (name, result))| !result.starts_with("ignored") && !name.ends_with(" - compile"));
+    let doctest = |(number, (name, _)): (usize, (&str, &str))| {
+        let panicking = name.strip_suffix(" - should panic");
+        Doctest {
+            name: panicking.unwrap_or(name).into(),
+            path: path.into(),
+            number: Some(number),
+            should_panic: panicking.is_some(),
+        }
+    };
+    Ok(runs.map(doctest).collect())
+}

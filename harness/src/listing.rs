@@ -1,0 +1,113 @@
+//! Reads the descriptions that annotated functions give of themselves. The attribute's `table`
+//! module writes them.
+
+use std::collections::BTreeMap;
+
+use mutandis::protocol::{ENTRY_MARK, Shape};
+
+use crate::source::Point;
+
+const RECORD: char = '\u{1e}';
+const FIELD: char = '\u{1f}';
+
+pub struct Function {
+    pub shape: Shape,
+    pub package: String,
+    /// As the compiler named it.
+    pub file: String,
+    pub name: String,
+    pub identity: String,
+    pub body: (Point, Point),
+    /// Where each counter but the first, which counts calls, has its loop.
+    pub loops: Vec<Point>,
+    pub mutants: Vec<Proposal>,
+    pub unmutated: Vec<(Point, String)>,
+}
+
+pub struct Proposal {
+    pub site: usize,
+    pub variant: u8,
+    pub operator: String,
+    pub doubtful: bool,
+    pub within: (Point, Point),
+    pub splices: Vec<(Point, Point, String)>,
+}
+
+/// The functions of several binaries. What holds in any of them counts.
+#[derive(Default)]
+pub struct Listing {
+    entries: BTreeMap<u64, (Vec<bool>, String)>,
+}
+
+impl Listing {
+    /// Takes the entries out of a binary's output, and returns the rest.
+    pub fn extract(&mut self, output: &str) -> String {
+        let mut rest = String::new();
+        for (place, part) in output.split(ENTRY_MARK).enumerate() {
+            if place % 2 == 0 || self.add(part).is_none() {
+                rest.push_str(part);
+            }
+        }
+        rest
+    }
+
+    fn add(&mut self, entry: &str) -> Option<()> {
+        let mut parts = entry.splitn(3, ' ');
+        let (key, conditions, description) = (parts.next()?.parse().ok()?, parts.next()?, parts.next()?);
+        let (holding, _) =
+            self.entries.entry(key).or_insert_with(|| (vec![false; conditions.len()], description.into()));
+        holding.iter_mut().zip(conditions.bytes()).for_each(|(holds, digit)| *holds |= digit == b'1');
+        Some(())
+    }
+
+    /// Sorted by key. `None` if a description is malformed.
+    pub fn functions(&self) -> Option<Vec<Function>> {
+        self.entries.iter().map(|(&key, (conditions, description))| parse(key, conditions, description)).collect()
+    }
+}
+
+fn point(text: &str) -> Option<Point> {
+    let (line, column) = text.split_once(':')?;
+    Some(Point { line: line.parse().ok()?, column: column.parse().ok()? })
+}
+
+fn parse(key: u64, conditions: &[bool], description: &str) -> Option<Function> {
+    let mut records = description.split(RECORD).map(|record| record.split(FIELD).collect::<Vec<_>>());
+    let [package, file, name, identity, start, end, counters, sites] = records.next()?[..] else { return None };
+    let mut function = Function {
+        shape: Shape { key, counters: counters.parse().ok()?, sites: sites.parse().ok()? },
+        package: package.into(),
+        file: file.into(),
+        name: name.into(),
+        identity: identity.into(),
+        body: (point(start)?, point(end)?),
+        loops: Vec::new(),
+        mutants: Vec::new(),
+        unmutated: Vec::new(),
+    };
+    for record in records {
+        let [kind, condition, ref fields @ ..] = record[..] else { return None };
+        if !condition.is_empty() && !*conditions.get(condition.parse::<usize>().ok()?)? {
+            continue;
+        }
+        match (kind, fields) {
+            ("L", [at]) => function.loops.push(point(at)?),
+            ("U", [at, reason]) => function.unmutated.push((point(at)?, (*reason).into())),
+            ("M", [site, variant, operator, doubtful, start, end, splices @ ..]) => function.mutants.push(Proposal {
+                site: site.parse().ok()?,
+                variant: variant.parse().ok()?,
+                operator: (*operator).into(),
+                doubtful: doubtful.parse().ok()?,
+                within: (point(start)?, point(end)?),
+                splices: splices
+                    .as_chunks()
+                    .0
+                    .iter()
+                    .map(|&[from, to, text]| Some((point(from)?, point(to)?, text.into())))
+                    .collect::<Option<_>>()?,
+            }),
+            _ => return None,
+        }
+    }
+    Some(function)
+}

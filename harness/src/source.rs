@@ -1,0 +1,76 @@
+//! A source file, addressed as the compiler addresses it.
+
+use std::ops::Range;
+
+/// What `cargo mutandis run --all` puts before each item of its scratch copy, on the same line so
+/// that no line moves.
+pub const SCRATCH_ATTRIBUTE: &str = "#[cfg_attr(feature=\"mutation\",mutandis::mutate)]/*scratch*/";
+
+/// Lines and columns count from 1, and columns count characters.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Debug)]
+pub struct Point {
+    pub line: usize,
+    pub column: usize,
+}
+
+impl std::fmt::Display for Point {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(out, "{}:{}", self.line, self.column)
+    }
+}
+
+pub struct Source {
+    /// Without a byte order mark or scratch attributes.
+    pub text: String,
+    /// Where each line starts, and whether it is all ASCII.
+    lines: Vec<(usize, bool)>,
+    /// Where each scratch attribute stood, as compiled.
+    attributes: Vec<Point>,
+}
+
+impl Source {
+    pub fn new(compiled: &str) -> Self {
+        let compiled = compiled.strip_prefix('\u{feff}').unwrap_or(compiled);
+        let (mut text, mut lines, mut attributes) = (String::new(), Vec::new(), Vec::new());
+        for (line, content) in (1..).zip(compiled.split_inclusive('\n')) {
+            lines.push((text.len(), content.is_ascii()));
+            if content.contains('#') {
+                attributes.extend(
+                    content
+                        .match_indices(SCRATCH_ATTRIBUTE)
+                        .map(|(at, _)| Point { line, column: content[..at].chars().count() + 1 }),
+                );
+                text.push_str(&content.replace(SCRATCH_ATTRIBUTE, ""));
+            } else {
+                text.push_str(content);
+            }
+        }
+        Self { text, lines, attributes }
+    }
+
+    /// Where a point of the file as compiled lies in [`Source::text`].
+    pub fn locate(&self, compiled: Point) -> Point {
+        let before = |column| self.attributes.partition_point(|&attribute| attribute < Point { column, ..compiled });
+        Point { column: compiled.column - (before(compiled.column) - before(0)) * SCRATCH_ATTRIBUTE.len(), ..compiled }
+    }
+
+    pub fn line(&self, line: usize) -> &str {
+        let start = |line: usize| self.lines.get(line).map_or(self.text.len(), |&(start, _)| start);
+        self.text[start(line - 1)..start(line)].trim_end_matches(['\r', '\n'])
+    }
+
+    pub fn offset(&self, point: Point) -> Option<usize> {
+        let (&(start, ascii), column) = (self.lines.get(point.line.checked_sub(1)?)?, point.column.checked_sub(1)?);
+        let line = self.line(point.line);
+        let within = if ascii {
+            Some(column).filter(|&column| column <= line.len())
+        } else {
+            line.char_indices().map(|(at, _)| at).chain([line.len()]).nth(column)
+        };
+        Some(start + within?)
+    }
+
+    pub fn range(&self, (start, end): (Point, Point)) -> Option<Range<usize>> {
+        Some(self.offset(start)?..self.offset(end)?)
+    }
+}

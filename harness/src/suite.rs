@@ -1,0 +1,82 @@
+//! The package's tests, and how each is started and judged.
+
+use std::path::PathBuf;
+use std::process::{Command, Stdio};
+
+use mutandis::protocol::{BOARD_VARIABLE, Board, Mode};
+
+use crate::cargo::doctests::{Doctest, NUMBER_VARIABLE};
+use crate::cargo::{Binary, Project};
+use crate::error::{Context, Error, Result};
+use crate::libtest;
+use crate::listing::{Function, Listing};
+use crate::process::{End, Run, Scratch};
+
+#[derive(Clone)]
+pub struct Test {
+    pub name: String,
+    /// The file that the report lists it under.
+    pub source: String,
+    pub executable: PathBuf,
+    pub style: Style,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Style {
+    /// Chosen by name. A binary that does not link the runtime cannot be a fork server.
+    Libtest { has_runtime: bool },
+    /// A program of its own, such as a doctest or a test with `harness = false`.
+    Program { number: Option<usize>, should_panic: bool },
+}
+
+impl From<Doctest> for Test {
+    fn from(Doctest { name, path, number, should_panic }: Doctest) -> Self {
+        Self { name, source: "doctests".into(), executable: path, style: Style::Program { number, should_panic } }
+    }
+}
+
+impl Test {
+    pub fn variable(&self) -> Option<(&'static str, String)> {
+        if let Style::Program { number: Some(number), .. } = self.style {
+            Some((NUMBER_VARIABLE, number.to_string()))
+        } else {
+            None
+        }
+    }
+
+    /// How many tests passed in a run of this test's executable, or `None` if one did not. Only a
+    /// test that finished has passed, so `exit(0)` under libtest is a failure.
+    pub fn passed_in(&self, run: &Run) -> Option<usize> {
+        let End::Exited(status) = run.end else { return None };
+        match self.style {
+            Style::Libtest { .. } => libtest::passed(&run.output).filter(|_| status.success()),
+            Style::Program { should_panic, .. } => (status.success() != should_panic).then_some(1),
+        }
+    }
+}
+
+/// Asks each binary for its tests and its annotated functions.
+pub fn discover(binaries: &[Binary], project: &Project, scratch: &Scratch) -> Result<(Vec<Test>, Vec<Function>)> {
+    let board_path = scratch.path().join("listing");
+    Board::create(&board_path, &[]).context("create a board")?.begin(Mode::List, 0);
+    let (mut tests, mut listing) = (Vec::new(), Listing::default());
+    for Binary { path, source } in binaries {
+        let mut binary = Command::new(path);
+        binary.arg("--list").env(BOARD_VARIABLE, &board_path).current_dir(&project.package_root).stdin(Stdio::null());
+        let output = binary.output().context(format_args!("list the tests of {source}"))?;
+        let output = String::from_utf8_lossy(&output.stdout);
+        let rest = listing.extract(&output);
+        let test =
+            |name: &str, style| Test { name: name.into(), source: source.clone(), executable: path.clone(), style };
+        match libtest::listed(&rest) {
+            Some(names) => tests.extend(
+                names.into_iter().map(|name| test(name, Style::Libtest { has_runtime: rest.len() < output.len() })),
+            ),
+            None => tests.push(test(source, Style::Program { number: None, should_panic: false })),
+        }
+    }
+    let mismatch = || {
+        Error::Usage("the test binaries were built by another version of mutandis\nnext: give `mutandis` and `mutandis-harness` the same source".into())
+    };
+    Ok((tests, listing.functions().ok_or_else(mismatch)?))
+}

@@ -1,0 +1,127 @@
+//! The pieces that all generated code shares.
+//!
+//! Generated tokens belong to the macro, so lints pass over them, but sit at their site, so errors
+//! point there. Local names are long because a user's constant would turn a binding into a pattern.
+
+use proc_macro2::{Literal, Span, TokenStream};
+use quote::{ToTokens, quote, quote_spanned};
+use syn::{Expr, Ident, Stmt};
+
+/// Must equal `TURNS_PER_TICK` in the runtime.
+const TURNS_PER_TICK: u8 = 64;
+
+pub fn generated_at(span: Span) -> Span {
+    Span::call_site().located_at(span)
+}
+
+pub fn statement(tokens: TokenStream) -> Stmt {
+    Stmt::Item(syn::Item::Verbatim(tokens))
+}
+
+/// Leaves a placeholder behind.
+pub fn take(expression: &mut Expr) -> Expr {
+    std::mem::replace(expression, Expr::Verbatim(TokenStream::new()))
+}
+
+/// Opens a function, closure or async block. Each reads the mask for itself, so none captures it.
+pub fn prologue(loops: usize) -> Stmt {
+    let turns = (loops > 0).then(|| quote!(let mut __mutandis_turns = [#TURNS_PER_TICK; #loops];));
+    statement(quote!(let mut __mutandis_mask = __MUTANDIS.enter(); #turns))
+}
+
+/// Opens the body of a loop, the `nth` in its function or closure.
+pub fn turn(nth: usize, counter: u32) -> Stmt {
+    statement(quote! {
+        __mutandis_turns[#nth] -= 1;
+        if __mutandis_turns[#nth] == 0 {
+            __mutandis_turns[#nth] = #TURNS_PER_TICK;
+            __mutandis_mask = __MUTANDIS.tick(#counter);
+        }
+    })
+}
+
+/// The run-time switch of one site. As tokens, it is the site's number.
+#[derive(Clone, Copy)]
+pub struct Switch {
+    pub site: u32,
+    pub span: Span,
+}
+
+impl ToTokens for Switch {
+    fn to_tokens(&self, tokens: &mut TokenStream) {
+        Literal::u32_suffixed(self.site).to_tokens(tokens);
+    }
+}
+
+impl Switch {
+    /// True unless this site may be probed or mutated: all that a site costs on the fast path.
+    pub fn idle(self) -> TokenStream {
+        let bit = Literal::u32_suffixed(1 << (self.site % u32::BITS));
+        quote_spanned!(self.span=> __mutandis_mask & #bit == 0u32)
+    }
+
+    /// The variant that is on, or 0. A probe takes any visit to infect all variants.
+    pub fn choice(self) -> TokenStream {
+        let idle = self.idle();
+        quote_spanned!(self.span=> (if #idle { 0u8 } else { __MUTANDIS.choose(#self) }))
+    }
+
+    pub fn off(self) -> TokenStream {
+        let idle = self.idle();
+        quote_spanned!(self.span=> (#idle || __MUTANDIS.choose(#self) == 0u8))
+    }
+
+    /// The arms of a `match` on a variant, for the variants from 1 on.
+    pub fn arms(self, variants: impl IntoIterator<Item = TokenStream>) -> TokenStream {
+        let mut variants = variants.into_iter().zip(1u8..).peekable();
+        let mut arms = TokenStream::new();
+        while let Some((value, number)) = variants.next() {
+            arms.extend(match variants.peek() {
+                Some(_) => quote_spanned!(self.span=> #number => #value,),
+                None => quote_spanned!(self.span=> _ => #value,),
+            });
+        }
+        arms
+    }
+
+    /// The original comes first, so that it drives inference.
+    pub fn select(self, original: impl ToTokens, variants: impl IntoIterator<Item = TokenStream>) -> TokenStream {
+        let (choice, arms) = (self.choice(), self.arms(variants));
+        quote_spanned!(self.span=> match #choice { 0u8 => (#original), #arms })
+    }
+
+    /// Moves `locals`, in place of skipped code that would have.
+    pub fn consume(self, locals: &[Ident]) -> TokenStream {
+        quote_spanned!(self.span=> #(::mutandis::__private::Witness::of(&#locals).consume(#locals);)*)
+    }
+}
+
+/// Operands that are evaluated once, in order, before a site decides what to do with them. As the
+/// scrutinee of a `match`, they keep their temporaries for as long as the original did.
+#[derive(Default)]
+pub struct Hoisted {
+    values: Vec<TokenStream>,
+    patterns: Vec<TokenStream>,
+}
+
+impl Hoisted {
+    /// Binds `value` to a name at `span`. The user's own span keeps the location of a panic.
+    pub fn bind(&mut self, value: impl ToTokens, span: Span) -> Ident {
+        let name = Ident::new(["__mutandis_first", "__mutandis_second"][self.values.len()], span);
+        self.values.push(value.into_token_stream());
+        self.patterns.push(name.to_token_stream());
+        name
+    }
+
+    pub fn bind_mutable(&mut self, value: impl ToTokens, span: Span) -> Ident {
+        let name = self.bind(value, span);
+        self.patterns.pop();
+        self.patterns.push(quote_spanned!(span=> mut #name));
+        name
+    }
+
+    pub fn around(self, body: TokenStream, span: Span) -> TokenStream {
+        let Self { values, patterns } = self;
+        if values.is_empty() { body } else { quote_spanned!(span=> match (#(#values,)*) { (#(#patterns,)*) => #body }) }
+    }
+}

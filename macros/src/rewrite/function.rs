@@ -1,0 +1,57 @@
+//! Rewrites one function.
+
+use quote::ToTokens;
+use syn::{Attribute, Block, Expr, ExprBlock, Safety, Signature, Stmt};
+
+use super::edit::Extent;
+use super::items::Surroundings;
+use super::selection::Selection;
+use super::table::Table;
+use super::walk::Walker;
+use super::{attributes, emit};
+
+pub fn rewrite(
+    attributes: &[Attribute],
+    signature: &Signature,
+    body: &mut Block,
+    around: &Surroundings,
+) -> syn::Result<()> {
+    // A naked function's body is one macro call, and a body that another macro made has no source to edit.
+    let braces = body.brace_token.span;
+    if attributes::has(attributes, "naked") || !braces.open().source_text().is_some_and(|text| text.starts_with('{')) {
+        return Ok(());
+    }
+    let name = format!("{}{}", around.path, signature.ident);
+    let identity = format!("{}{}", around.header, signature.to_token_stream()).split_whitespace().collect();
+    let mut table = Table::new(name, identity, Extent::from(braces.join()), around.selection.clone());
+    let untouched = match &around.selection {
+        Selection::Skipped(reason) => Some(reason.as_str()),
+        _ if signature.constness.is_some() => Some("const fn"),
+        _ if table.is_withdrawn() => Some("withdrawn: it does not compile when rewritten"),
+        _ => None,
+    };
+    if let Some(reason) = untouched {
+        table.unmutated(signature.ident.span(), reason);
+        body.stmts.insert(0, emit::statement(table.into_items(false)));
+        return Ok(());
+    }
+    // Intrinsics take constants as ordinary arguments.
+    let only_budgets = match signature.safety {
+        Safety::Unsafe(_) => Some("unsafe fn"),
+        _ => attributes::has(attributes, "target_feature").then_some("target_feature"),
+    };
+    if let Some(reason) = only_budgets {
+        table.unmutated(signature.ident.span(), reason);
+    }
+    let has_items = body.stmts.iter().any(|statement| matches!(statement, Stmt::Item(_)));
+    let mut walker = Walker::new(table, signature, body, around, only_budgets.is_some());
+    let opening = walker.function(signature, body);
+    let table = walker.finish()?;
+    if has_items {
+        // The user's items could hide the names in the return type from the code put before them.
+        let block = Block { brace_token: body.brace_token, stmts: std::mem::take(&mut body.stmts) };
+        body.stmts.push(Stmt::Expr(Expr::Block(ExprBlock { attrs: Vec::new(), label: None, block }), None));
+    }
+    body.stmts.splice(0..0, [emit::statement(table.into_items(true))].into_iter().chain(opening));
+    Ok(())
+}

@@ -1,0 +1,184 @@
+//! The sites of one function, and the description of them that goes into the binary.
+//!
+//! A description is a list of records, each a list of fields. The harness's `listing` module reads it.
+
+use std::fmt::{Display, Write};
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::path::PathBuf;
+
+use proc_macro2::{Span, TokenStream};
+use quote::quote;
+
+use super::catalogue::Operator;
+use super::edit::{Edge, Edit, Extent, Point};
+use super::emit::{self, Switch};
+use super::selection::Selection;
+use super::withdrawn::Withdrawn;
+
+const RECORD: char = '\u{1e}';
+const FIELD: char = '\u{1f}';
+
+pub struct Mutant {
+    operator: Operator,
+    edit: Edit,
+    doubtful: bool,
+    requires: Option<TokenStream>,
+}
+
+impl Mutant {
+    pub fn new(operator: Operator, edit: Edit) -> Self {
+        Self { operator, edit, doubtful: false, requires: None }
+    }
+
+    /// Marks an edit that may well not compile. Running it tells; if no test reaches it, it is left out.
+    pub fn doubtful_if(self, doubtful: bool) -> Self {
+        Self { doubtful, ..self }
+    }
+
+    /// A constant `bool` that says whether the mutant exists.
+    pub fn requiring(self, requires: Option<TokenStream>) -> Self {
+        Self { requires, ..self }
+    }
+}
+
+impl Display for Point {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(out, "{}:{}", self.line, self.column)
+    }
+}
+
+pub struct Table {
+    pub file: PathBuf,
+    pub name: String,
+    identity: String,
+    body: (Point, Point),
+    selection: Selection,
+    withdrawn: Option<Withdrawn>,
+    records: String,
+    sites: u32,
+    counters: u32,
+    conditions: Vec<TokenStream>,
+    /// The `cfg` predicates around the code being walked.
+    pub predicates: Vec<TokenStream>,
+}
+
+impl Table {
+    /// `identity` tells functions of one name apart, wherever they move.
+    pub fn new(name: String, identity: String, body: Extent, selection: Selection) -> Self {
+        let file = body.first.unwrap().local_file().unwrap_or_default();
+        let body = body.points();
+        let withdrawn = Withdrawn::load(&file, &name, body);
+        let (records, conditions, predicates) = Default::default();
+        // Counter 0 counts calls.
+        Self {
+            file,
+            name,
+            identity,
+            body,
+            selection,
+            withdrawn,
+            records,
+            sites: 0,
+            counters: 1,
+            conditions,
+            predicates,
+        }
+    }
+
+    pub fn is_withdrawn(&mut self) -> bool {
+        self.withdrawn.as_mut().is_some_and(Withdrawn::holds_function)
+    }
+
+    /// Adds a site, unless none of its mutants is wanted. A mutant's variant is its place in the
+    /// list, from 1.
+    pub fn site(&mut self, anchor: Span, mutants: impl IntoIterator<Item = Option<Mutant>>) -> Option<Switch> {
+        let numbered = mutants.into_iter().zip(1u8..).filter_map(|(mutant, variant)| Some((mutant?, variant)));
+        let wanted = numbered.filter(|(mutant, _)| self.selection.allows(mutant.operator));
+        let mutants: Vec<_> =
+            wanted.filter_map(|(mutant, variant)| Some((self.spell(&mutant.edit)?, mutant, variant))).collect();
+        let (_, first, _) = mutants.first()?;
+        if let Some(withdrawn) = &mut self.withdrawn
+            && withdrawn.holds_site(first.operator.name(), first.edit.within.points(), Edge::Before(anchor).point())
+        {
+            self.unmutated(first.edit.within.first, "withdrawn: its mutants do not compile");
+            return None;
+        }
+        let site = self.sites;
+        self.sites += 1;
+        for (edit, mutant, variant) in mutants {
+            let condition = self.condition(mutant.requires);
+            self.record(&[&'M', &condition, &site, &variant, &mutant.operator.name(), &mutant.doubtful, &edit]);
+        }
+        Some(Switch { site, span: emit::generated_at(anchor) })
+    }
+
+    /// The edit as fields. `None` if part of it lies outside the function, in a macro's arguments.
+    fn spell(&self, edit: &Edit) -> Option<String> {
+        let (start, end) = edit.within.points();
+        let mut splices: Vec<_> =
+            edit.splices.iter().map(|(from, to, text)| (from.point(), to.point(), text)).collect();
+        splices.sort_by_key(|&(from, to, _)| (from, to));
+        let inner = splices.iter().flat_map(|&(from, to, _)| [from, to]);
+        let ordered = [self.body.0, start].into_iter().chain(inner).chain([end, self.body.1]).is_sorted();
+        let splices = splices.iter().map(|(from, to, text)| format!("{FIELD}{from}{FIELD}{to}{FIELD}{text}"));
+        (ordered && start < end).then(|| format!("{start}{FIELD}{end}{}", splices.collect::<String>()))
+    }
+
+    /// Changes whenever a site or a loop is added.
+    pub fn progress(&self) -> u32 {
+        self.sites + self.counters
+    }
+
+    /// Adds a loop, and returns its counter.
+    pub fn counter(&mut self, keyword: Span) -> u32 {
+        self.record(&[&'L', &"", &Edge::Before(keyword).point()]);
+        self.counters += 1;
+        self.counters - 1
+    }
+
+    pub fn unmutated(&mut self, at: Span, reason: &str) {
+        let condition = self.condition(None);
+        self.record(&[&'U', &condition, &Edge::Before(at).point(), &reason.replace(char::is_control, " ")]);
+    }
+
+    /// The number of the condition under which a record holds, or nothing if it always does.
+    fn condition(&mut self, requires: Option<TokenStream>) -> String {
+        let cfgs = self.predicates.iter().map(|predicate| quote!(::core::cfg!(#predicate)));
+        let terms: Vec<_> = cfgs.chain(requires).collect();
+        if terms.is_empty() {
+            return String::new();
+        }
+        self.conditions.push(quote!(#(#terms)&*));
+        (self.conditions.len() - 1).to_string()
+    }
+
+    fn record(&mut self, fields: &[&dyn Display]) {
+        for (place, field) in fields.iter().enumerate() {
+            let separator = if place == 0 { RECORD } else { FIELD };
+            write!(self.records, "{separator}{field}").expect("a string accepts any text");
+        }
+    }
+
+    /// The items that register the function, and hold its switch if it `runs` instrumented.
+    pub fn into_items(self, runs: bool) -> TokenStream {
+        let package = std::env::var("CARGO_PKG_NAME").unwrap_or_default();
+        let Self { file, name, identity, body: (start, end), sites, counters, records, conditions, .. } = &self;
+        let header: [&dyn Display; 8] = [&package, &file.display(), name, identity, start, end, counters, sites];
+        let description = header.map(|field| field.to_string()).join(&FIELD.to_string()) + records;
+        let mut hasher = DefaultHasher::new();
+        description.hash(&mut hasher);
+        let key = hasher.finish();
+        let dependency = self.withdrawn.as_ref().map(Withdrawn::dependency);
+        let switch = runs.then(|| {
+            quote! {
+                use ::mutandis::__private::unfit::*;
+                static __MUTANDIS: ::mutandis::__private::Function = ::mutandis::__private::Function::new(#key);
+            }
+        });
+        quote! {
+            #switch
+            #dependency
+            ::mutandis::__private::function!(#key, #description, [#(#conditions),*]);
+        }
+    }
+}

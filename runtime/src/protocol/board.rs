@@ -1,0 +1,242 @@
+//! A file of 64-bit words that the harness and a test's processes all map.
+//!
+//! The harness writes the mode, the active mutant and the budgets; the processes write what they
+//! reach. It survives any crash of theirs. Layout: the header, a sorted directory of functions,
+//! the log of functions entered, then one [`Region`] for each function.
+
+use std::fs::File;
+use std::io;
+use std::path::Path;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+use memmap2::MmapRaw;
+
+const SIGNATURE: u64 = u64::from_le_bytes(*b"mutandi1");
+
+const SIGNED: usize = 0;
+const MODE: usize = 1;
+const FUNCTIONS: usize = 2;
+const ENTERED: usize = 3;
+const HEADROOM: usize = 4;
+const ENDING: usize = 5;
+const HEADER: usize = 6;
+
+/// Key, offset of the region, counters, sites.
+const DIRECTORY_ENTRY: usize = 4;
+
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum Mode {
+    /// Describe each annotated function on standard output.
+    List = 1,
+    /// Run unmutated, and record reach, infection and counts.
+    Probe,
+    /// Run under the active mutant, within budgets.
+    Judge,
+}
+
+/// Why the runtime ended a process.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum Ending {
+    /// A counter, of the function at this place in the directory, went over its budget.
+    Runaway { function: usize, counter: usize },
+    /// The mutant does not fit the types at its site.
+    Unfit,
+}
+
+/// How much room a function needs.
+#[derive(Clone, Copy)]
+pub struct Shape {
+    pub key: u64,
+    pub counters: usize,
+    pub sites: usize,
+}
+
+pub struct Board {
+    map: MmapRaw,
+}
+
+impl Board {
+    /// Writes a new board for `functions`, which are sorted by key.
+    pub fn create(path: &Path, functions: &[Shape]) -> io::Result<Self> {
+        let mut offset = HEADER + functions.len() * (DIRECTORY_ENTRY + 1);
+        let regions: usize = functions.iter().map(|shape| Region::size(shape.counters, shape.sites)).sum();
+        let file = File::options().read(true).write(true).create_new(true).open(path)?;
+        file.set_len(((offset + regions) * size_of::<u64>()) as u64)?;
+        let board = Self { map: MmapRaw::map_raw(&file)? };
+        let words = board.words();
+        for (entry, shape) in words[HEADER..].chunks(DIRECTORY_ENTRY).zip(functions) {
+            let values = [shape.key, offset as u64, shape.counters as u64, shape.sites as u64];
+            for (word, value) in entry.iter().zip(values) {
+                word.store(value, Relaxed);
+            }
+            offset += Region::size(shape.counters, shape.sites);
+        }
+        words[FUNCTIONS].store(functions.len() as u64, Relaxed);
+        words[SIGNED].store(SIGNATURE, Relaxed);
+        Ok(board)
+    }
+
+    pub(crate) fn open(path: &Path) -> Option<Self> {
+        if !path.is_file() {
+            return None;
+        }
+        let file = File::options().read(true).write(true).open(path).ok()?;
+        let board = Self { map: MmapRaw::map_raw(&file).ok()? };
+        let signed = board.words().get(..HEADER)?[SIGNED].load(Relaxed) == SIGNATURE;
+        signed.then_some(board)
+    }
+
+    fn words(&self) -> &[AtomicU64] {
+        // SAFETY: the mapping is page-aligned, lives as long as `self`, and every process that
+        // shares it uses atomic operations only.
+        unsafe { std::slice::from_raw_parts(self.map.as_ptr().cast(), self.map.len() / size_of::<u64>()) }
+    }
+
+    fn number(&self, word: usize) -> usize {
+        self.words()[word].load(Relaxed) as usize
+    }
+
+    fn log(&self) -> &[AtomicU64] {
+        let functions = self.number(FUNCTIONS);
+        &self.words()[HEADER + functions * DIRECTORY_ENTRY..][..functions]
+    }
+
+    /// Forgets the last run and prepares the next. Every counter may tick `headroom` times on top
+    /// of its own allowance.
+    pub fn begin(&self, mode: Mode, headroom: u64) {
+        for function in self.entered() {
+            for word in self.region(function).words {
+                word.store(0, Relaxed);
+            }
+        }
+        let words = self.words();
+        words[ENTERED].store(0, Relaxed);
+        words[ENDING].store(0, Relaxed);
+        words[HEADROOM].store(headroom, Relaxed);
+        words[MODE].store(mode as u64, Relaxed);
+    }
+
+    pub(crate) fn mode(&self) -> Option<Mode> {
+        [Mode::List, Mode::Probe, Mode::Judge].into_iter().find(|&mode| mode as usize == self.number(MODE))
+    }
+
+    pub(crate) fn headroom(&self) -> u64 {
+        self.words()[HEADROOM].load(Relaxed)
+    }
+
+    pub(crate) fn find(&self, key: u64) -> Option<usize> {
+        let (directory, _) = self.words()[HEADER..].as_chunks::<DIRECTORY_ENTRY>();
+        directory[..self.number(FUNCTIONS)].binary_search_by_key(&key, |entry| entry[0].load(Relaxed)).ok()
+    }
+
+    pub fn region(&self, function: usize) -> Region<'_> {
+        let entry = HEADER + function * DIRECTORY_ENTRY;
+        let (offset, counters, sites) = (self.number(entry + 1), self.number(entry + 2), self.number(entry + 3));
+        Region { words: &self.words()[offset..offset + Region::size(counters, sites)], counters }
+    }
+
+    /// The region of a function that this run uses, which the next [`Board::begin`] clears.
+    pub fn enter(&self, function: usize) -> Region<'_> {
+        let region = self.region(function);
+        let logged = &region.words[Region::LOGGED];
+        if logged.load(Relaxed) == 0 {
+            // Logged first and marked second, so that a process killed in between leaves no marked
+            // region out of the log. The log may hold a function twice, and overflow.
+            let place = self.words()[ENTERED].fetch_add(1, Relaxed) as usize;
+            if let Some(entry) = self.log().get(place) {
+                entry.store(function as u64, Relaxed);
+            }
+            logged.store(1, Relaxed);
+        }
+        region
+    }
+
+    /// Every function that this run used, and perhaps others, in order.
+    pub fn entered(&self) -> Vec<usize> {
+        let log = self.log();
+        let Some(entries) = log.get(..self.number(ENTERED)) else {
+            return (0..log.len()).collect();
+        };
+        let mut functions: Vec<_> = entries.iter().map(|entry| entry.load(Relaxed) as usize).collect();
+        functions.sort_unstable();
+        functions.dedup();
+        functions
+    }
+
+    pub(crate) fn end(&self, ending: Ending) {
+        let word = match ending {
+            Ending::Unfit => u64::MAX,
+            Ending::Runaway { function, counter } => (function as u64 + 1) << 32 | counter as u64,
+        };
+        self.words()[ENDING].store(word, Relaxed);
+    }
+
+    pub fn ending(&self) -> Option<Ending> {
+        match self.words()[ENDING].load(Relaxed) {
+            0 => None,
+            u64::MAX => Some(Ending::Unfit),
+            word => Some(Ending::Runaway { function: (word >> 32) as usize - 1, counter: word as u32 as usize }),
+        }
+    }
+}
+
+/// One function's words: its active mutant, a count and an allowance for each counter, and what
+/// the probe saw at each site.
+#[derive(Clone, Copy)]
+pub struct Region<'a> {
+    words: &'a [AtomicU64],
+    pub counters: usize,
+}
+
+impl<'a> Region<'a> {
+    const LOGGED: usize = 0;
+    const ACTIVE: usize = 1;
+    const COUNTERS: usize = 2;
+
+    /// The low half of a site's word has a bit for each infected variant; the high half counts visits.
+    pub(crate) const VISIT: u64 = 1 << 32;
+    pub(crate) const ALL_INFECTED: u64 = Self::VISIT - 1;
+
+    fn size(counters: usize, sites: usize) -> usize {
+        Self::COUNTERS + 2 * counters + sites
+    }
+
+    /// Switches a mutant on. Variants count from 1.
+    pub fn activate(self, site: usize, variant: u8) {
+        self.words[Self::ACTIVE].store((site as u64) << 8 | u64::from(variant), Relaxed);
+    }
+
+    /// The active site above the low byte, and its variant in it; zero if there is none.
+    pub(crate) fn active(self) -> u32 {
+        self.words[Self::ACTIVE].load(Relaxed) as u32
+    }
+
+    pub fn ticks(self, counter: usize) -> u64 {
+        self.words[Self::COUNTERS + 2 * counter].load(Relaxed)
+    }
+
+    pub fn allow(self, counter: usize, ticks: u64) {
+        self.words[Self::COUNTERS + 2 * counter + 1].fetch_add(ticks, Relaxed);
+    }
+
+    /// Counts one tick, and returns how far the counter has gone past its allowance.
+    pub(crate) fn tick(self, counter: usize) -> u64 {
+        self.words[Self::COUNTERS + 2 * counter].fetch_add(1, Relaxed);
+        self.excess(counter)
+    }
+
+    pub fn excess(self, counter: usize) -> u64 {
+        self.ticks(counter).saturating_sub(self.words[Self::COUNTERS + 2 * counter + 1].load(Relaxed))
+    }
+
+    pub(crate) fn sites(self) -> &'a [AtomicU64] {
+        &self.words[Self::COUNTERS + 2 * self.counters..]
+    }
+
+    /// Each site that was reached, with a bit (the lowest for variant 1) for each mutant that
+    /// might have made a difference there.
+    pub fn reached(self) -> impl Iterator<Item = (usize, u32)> + 'a {
+        let words = self.sites().iter().map(|word| word.load(Relaxed));
+        words.enumerate().filter(|&(_, word)| word != 0).map(|(site, word)| (site, word as u32))
+    }
+}

@@ -1,0 +1,45 @@
+//! Tells the harness, before `main`, which mutants this binary holds.
+
+use std::io::Write;
+
+use crate::protocol::{ENTRY_MARK, Mode};
+use crate::session;
+
+/// Has the loader call `$function` before `main`.
+///
+/// `ctor` and `inventory` do the same, but put `#[allow]` in the user's crate, where it conflicts
+/// with `#[forbid]`.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __before_main {
+    ($function:ident: $signature:ty) => {
+        #[used]
+        #[cfg_attr(all(unix, not(target_vendor = "apple")), unsafe(link_section = ".init_array"))]
+        #[cfg_attr(target_vendor = "apple", unsafe(link_section = "__DATA,__mod_init_func,mod_init_funcs"))]
+        #[cfg_attr(windows, unsafe(link_section = ".CRT$XCU"))]
+        static __MUTANDIS_BEFORE_MAIN: $signature = $function;
+    };
+}
+
+/// Registers one annotated function.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __function {
+    ($key:literal, $description:literal, $conditions:expr) => {
+        const _: () = {
+            extern "C" fn __mutandis_register() {
+                $crate::__private::register($key, $description, &$conditions)
+            }
+    $crate::__private::before_main!(__mutandis_register: extern "C" fn());
+        };
+    };
+}
+
+/// `conditions` holds what only the compiler knows: which `cfg`s are on and which values fit.
+pub fn register(key: u64, description: &str, conditions: &[bool]) {
+    if session::board().is_some_and(|board| board.mode() == Some(Mode::List)) {
+        let conditions: String = conditions.iter().map(|&holds| if holds { '1' } else { '0' }).collect();
+        // If the harness has gone, nobody is left to tell.
+        let _ = writeln!(std::io::stdout(), "{ENTRY_MARK}{key} {conditions} {description}{ENTRY_MARK}");
+    }
+}

@@ -1,0 +1,109 @@
+//! The fork server: waits before `main`, and lets each child go on into libtest.
+//!
+//! The parent never runs a test, so every child starts as a fresh process would.
+
+use std::ffi::{CStr, c_char, c_int};
+use std::fs::File;
+use std::io::{self, Read, Write};
+use std::os::fd::{AsFd, AsRawFd, FromRawFd, OwnedFd};
+use std::sync::atomic::Ordering::Relaxed;
+
+use crate::protocol::{Finished, READY, SERVE_ARGUMENT};
+use crate::session;
+
+crate::__before_main!(hook: unsafe extern "C" fn(c_int, *mut *mut c_char));
+
+/// # Safety
+/// `count` and `arguments` are the process's own, as glibc passes them to initialisers.
+unsafe extern "C" fn hook(count: c_int, arguments: *mut *mut c_char) {
+    if count < 2 || session::board().is_none() {
+        return;
+    }
+    // SAFETY: the vector has `count` C strings and a null, is writable, and nothing else runs yet.
+    let (first, slots) = unsafe {
+        (CStr::from_ptr(*arguments.add(1)), std::slice::from_raw_parts_mut(arguments.add(1), count as usize))
+    };
+    if first.to_bytes() != SERVE_ARGUMENT.as_bytes() {
+        return;
+    }
+    // Only a child comes back with a request.
+    let Ok(request) = serve() else {
+        // SAFETY: ends the process without running the user's exit handlers.
+        unsafe { libc::_exit(0) }
+    };
+    // The standard library reads the vector when asked, and stops at the first null.
+    let chosen = request.leak().split_inclusive_mut(|&byte| byte == 0).map(|text| text.as_mut_ptr().cast());
+    for (slot, argument) in slots.iter_mut().zip(chosen.chain([std::ptr::null_mut()])) {
+        *slot = argument;
+    }
+}
+
+fn serve() -> io::Result<Vec<u8>> {
+    let mut control = File::from(io::stdin().as_fd().try_clone_to_owned()?);
+    let null = File::open("/dev/null")?;
+    // SAFETY: both descriptors are open.
+    unsafe { libc::dup2(null.as_raw_fd(), libc::STDIN_FILENO) };
+    // An earlier initialiser may have started threads, which a fork would lose.
+    let threads = std::fs::read_dir("/proc/self/task")?.count();
+    if threads != 1 || session::SWITCH_READ.load(Relaxed) {
+        return Err(io::ErrorKind::Unsupported.into());
+    }
+    watch(std::process::id() as libc::pid_t)?;
+    control.write_all(&[READY])?;
+    loop {
+        let mut length = [0; size_of::<usize>()];
+        control.read_exact(&mut length)?;
+        let mut request = vec![0; usize::from_ne_bytes(length)];
+        control.read_exact(&mut request)?;
+        if request.is_empty() {
+            continue;
+        }
+        // SAFETY: the process has one thread.
+        let child = unsafe { libc::fork() };
+        if child < 0 {
+            return Err(io::Error::last_os_error());
+        }
+        // SAFETY: takes no pointers. Both sides call it, so the group exists whichever runs first.
+        unsafe { libc::setpgid(child, child) };
+        if child == 0 {
+            return Ok(request);
+        }
+        let waited = wait_for_either(child, &control);
+        let finished = sweep(child);
+        waited?;
+        control.write_all(&finished.to_bytes())?;
+    }
+}
+
+fn watch(process: libc::pid_t) -> io::Result<OwnedFd> {
+    // SAFETY: takes no pointers.
+    match unsafe { libc::syscall(libc::SYS_pidfd_open, process, 0) } {
+        -1 => Err(io::Error::last_os_error()),
+        // SAFETY: the call returned a new descriptor that nothing else owns.
+        descriptor => Ok(unsafe { OwnedFd::from_raw_fd(descriptor as c_int) }),
+    }
+}
+
+/// Returns when the child ends, or when the harness speaks or dies.
+fn wait_for_either(child: libc::pid_t, control: &File) -> io::Result<()> {
+    let child = watch(child)?;
+    let mut watched =
+        [child.as_raw_fd(), control.as_raw_fd()].map(|fd| libc::pollfd { fd, events: libc::POLLIN, revents: 0 });
+    // SAFETY: the array holds two entries.
+    match unsafe { libc::poll(watched.as_mut_ptr(), 2, -1) } {
+        -1 => Err(io::Error::last_os_error()),
+        _ => Ok(()),
+    }
+}
+
+/// Ends the child and everything that it started.
+fn sweep(child: libc::pid_t) -> Finished {
+    let mut wait_status = 0;
+    // SAFETY: the child is not yet reaped, so its id names no other process or group.
+    unsafe {
+        libc::kill(-child, libc::SIGKILL);
+        libc::kill(child, libc::SIGKILL);
+        libc::waitpid(child, &mut wait_status, 0);
+    }
+    Finished { wait_status }
+}
