@@ -79,7 +79,9 @@ pub fn rewrite(item: &mut Item, around: &Surroundings) -> syn::Result<()> {
         Item::Impl(item) => {
             let Some(around) = around.enter(&mut item.attrs)? else { return Ok(()) };
             let associated = item.items.iter().filter_map(|member| match member {
-                ImplItem::Type(alias) if alias.generics.params.is_empty() && alias.attrs.iter().all(|a| a.path().is_ident("doc")) => {
+                ImplItem::Type(alias)
+                    if alias.generics.params.is_empty() && alias.attrs.iter().all(|a| a.path().is_ident("doc")) =>
+                {
                     Some((alias.ident.clone(), alias.ty.clone()))
                 }
                 _ => None,

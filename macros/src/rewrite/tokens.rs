@@ -6,7 +6,7 @@ use syn::Expr;
 use super::emit;
 
 /// Parsing recurses on the compiler's stack, in a debug build.
-pub const NESTING_LIMIT: usize = 400;
+pub const NESTING_LIMIT: usize = 320;
 
 /// Gives real parentheses to the `$e:expr` fragments that need them: the compiler forgets the
 /// invisible ones of tokens that a macro has taken apart. `None` if the input nests too deeply.
@@ -20,8 +20,15 @@ fn regroup(stream: TokenStream, depth: usize) -> Option<Option<TokenStream>> {
         return None;
     }
     let mut trees: Vec<TokenTree> = stream.into_iter().collect();
-    let mut changed = false;
+    let (mut changed, mut chained) = (false, 0);
     for place in 0..trees.len() {
+        // Each call of a method chain is a level too.
+        if let TokenTree::Punct(punct) = &trees[place] {
+            chained = if ".?".contains(punct.as_char()) { chained + 1 } else { 0 };
+        }
+        if depth + chained > NESTING_LIMIT {
+            return None;
+        }
         let TokenTree::Group(group) = &trees[place] else { continue };
         let inner = regroup(group.stream(), depth + 1)?;
         let exposed = group.delimiter() == Delimiter::None && is_exposed(&trees, place, group);

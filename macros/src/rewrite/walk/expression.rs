@@ -102,9 +102,12 @@ impl Walker<'_> {
         {
             return constant(expression);
         }
+        // These keep their own delimiters, and gain none.
+        let levels = usize::from(!matches!(expression, Expr::If(_) | Expr::Block(_) | Expr::Paren(_)));
         let mut attributes = attributes::take_from(expression);
         attributes::relax_expectations(&mut attributes);
-        let Outcome { facts, replacement } = self.under(&attributes, |walker| walker.dispatch(expression, at));
+        let Outcome { facts, replacement } =
+            self.under(&attributes, |walker| walker.nested(levels, |walker| walker.dispatch(expression, at)));
         match (replacement, attributes::of_expression(expression)) {
             (Some(replacement), _) => *expression = enclose(&attributes, replacement, at),
             (None, Some(place)) => *place = attributes,

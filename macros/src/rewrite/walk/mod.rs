@@ -29,6 +29,9 @@ pub use call::Arguments;
 pub use expression::Operand;
 pub use macros::Elements;
 
+/// Each site adds delimiters around its operands, and the compiler's parser takes about a thousand.
+const DEEPEST_SITE: usize = 128;
+
 /// What the place where an expression stands asks of it.
 #[derive(Clone, Copy, Default)]
 pub struct Position {
@@ -127,6 +130,8 @@ pub struct Walker<'a> {
     pub frame: Frame,
     /// Where set, loops still get budgets but nothing is mutated.
     frozen: bool,
+    depth: usize,
+    went_too_deep: bool,
     /// Whether an inner block declares items, which may hide the names in the return type.
     pub hidden_names: bool,
     error: Option<syn::Error>,
@@ -142,6 +147,8 @@ impl<'a> Walker<'a> {
             scope: Scope::default(),
             frame: Frame { is_async: signature.asyncness.is_some(), ..Frame::default() },
             frozen,
+            depth: 0,
+            went_too_deep: false,
             hidden_names: false,
             error: None,
         }
@@ -186,7 +193,18 @@ impl<'a> Walker<'a> {
     }
 
     pub fn site(&mut self, anchor: Span, mutants: impl IntoIterator<Item = Option<Mutant>>) -> Option<Switch> {
-        if self.frozen { None } else { self.table.site(anchor, mutants) }
+        if self.depth > DEEPEST_SITE && !self.frozen && !std::mem::replace(&mut self.went_too_deep, true) {
+            self.table.unmutated(anchor, &format!("nested too deeply: inside more than {DEEPEST_SITE} expressions"));
+        }
+        if self.frozen || self.depth > DEEPEST_SITE { None } else { self.table.site(anchor, mutants) }
+    }
+
+    /// Walks code that sits inside this many more expressions.
+    pub fn nested<T>(&mut self, levels: usize, walk: impl FnOnce(&mut Self) -> T) -> T {
+        self.depth += levels;
+        let result = walk(self);
+        self.depth -= levels;
+        result
     }
 
     pub fn frozen_if<T>(&mut self, frozen: bool, walk: impl FnOnce(&mut Self) -> T) -> T {
