@@ -2,9 +2,9 @@
 
 use std::ops::Range;
 
-/// What `cargo mutandis run --all` puts before each item of its scratch copy, on the same line so
-/// that no line moves.
-pub const SCRATCH_ATTRIBUTE: &str = "#[cfg_attr(feature=\"mutation\",mutandis::mutate)]/*scratch*/";
+/// What `cargo mutandis run --all` puts around each attribute that it adds to its scratch copy,
+/// within a line so that no line moves.
+pub const SCRATCH_MARK: &str = "/*mutandis scratch*/";
 
 /// Lines and columns count from 1, and columns count characters.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Debug)]
@@ -24,34 +24,37 @@ pub struct Source {
     pub text: String,
     /// Where each line starts, and whether it is all ASCII.
     lines: Vec<(usize, bool)>,
-    /// Where each scratch attribute stood, as compiled.
-    attributes: Vec<Point>,
+    /// Where each scratch attribute stood, as compiled, and its length.
+    attributes: Vec<(Point, usize)>,
 }
 
 impl Source {
     pub fn new(compiled: &str) -> Self {
         let compiled = compiled.strip_prefix('\u{feff}').unwrap_or(compiled);
         let (mut text, mut lines, mut attributes) = (String::new(), Vec::new(), Vec::new());
-        for (line, content) in (1..).zip(compiled.split_inclusive('\n')) {
+        for (line, mut content) in (1..).zip(compiled.split_inclusive('\n')) {
             lines.push((text.len(), content.is_ascii()));
-            if content.contains('#') {
-                attributes.extend(
-                    content
-                        .match_indices(SCRATCH_ATTRIBUTE)
-                        .map(|(at, _)| Point { line, column: content[..at].chars().count() + 1 }),
-                );
-                text.push_str(&content.replace(SCRATCH_ATTRIBUTE, ""));
-            } else {
-                text.push_str(content);
+            let mut column = 1;
+            while content.contains('#')
+                && let Some((before, rest)) = content.split_once(SCRATCH_MARK)
+                && let Some((attribute, after)) = rest.split_once(SCRATCH_MARK)
+            {
+                let length = attribute.len() + 2 * SCRATCH_MARK.len();
+                column += before.chars().count() + length;
+                attributes.push((Point { line, column: column - length }, length));
+                text.push_str(before);
+                content = after;
             }
+            text.push_str(content);
         }
         Self { text, lines, attributes }
     }
 
     /// Where a point of the file as compiled lies in [`Source::text`].
     pub fn locate(&self, compiled: Point) -> Point {
-        let before = |column| self.attributes.partition_point(|&attribute| attribute < Point { column, ..compiled });
-        Point { column: compiled.column - (before(compiled.column) - before(0)) * SCRATCH_ATTRIBUTE.len(), ..compiled }
+        let before = |column| self.attributes.partition_point(|&(at, _)| at < Point { column, ..compiled });
+        let added: usize = self.attributes[before(0)..before(compiled.column)].iter().map(|(_, length)| length).sum();
+        Point { column: compiled.column - added, ..compiled }
     }
 
     pub fn line(&self, line: usize) -> &str {

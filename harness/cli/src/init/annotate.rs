@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use anyhow::{Result, anyhow};
-use mutandis_harness::__private::{Point, SCRATCH_ATTRIBUTE, Source};
+use mutandis_harness::__private::{Point, SCRATCH_MARK, Source};
 use proc_macro2::{Span, TokenStream, TokenTree};
 use quote::ToTokens;
 use syn::spanned::Spanned;
@@ -13,6 +13,7 @@ use super::modules::is_test_code;
 use crate::text;
 
 const ATTRIBUTE: &str = r#"#[cfg_attr(feature = "mutation", mutandis::mutate)]"#;
+const ALLOWANCE: &str = r#"#![cfg_attr(feature = "mutation", allow(unused_crate_dependencies))]"#;
 
 #[derive(Clone, Copy)]
 pub enum Style {
@@ -23,41 +24,78 @@ pub enum Style {
 }
 
 /// The annotated text, or `None` if there is nothing to add.
-pub fn file(path: &Path, style: Style) -> Result<Option<String>> {
-    let original = text::read(path)?;
-    let (mark, content) = text::split_mark(&original);
-    let syntax = syn::parse_file(content)
-        .map_err(|error| anyhow!("could not parse {}:{}: {error}", path.display(), start(error.span())))?;
+pub fn file(path: &Path, original: &str, style: Style) -> Result<Option<String>> {
+    let syntax = parse(path, original)?;
     let mut places = Vec::new();
     if !is_test_code(&syntax.attrs) {
         collect(&syntax.items, &mut places);
     }
-    let source = Source::new(content);
+    Ok(insert(path, original, places, ATTRIBUTE, style))
+}
+
+/// The root of a crate with the lint on unused dependencies relaxed, if it has that lint on: the
+/// harness is a dependency that a library must never load.
+pub fn allow_unused_harness(path: &Path, original: &str, manifests: &str, style: Style) -> Result<Option<String>> {
+    const LINT: &str = "unused_crate_dependencies";
+    if !original.contains(LINT) && !manifests.contains(LINT) || original.contains(ALLOWANCE) {
+        return Ok(None);
+    }
+    let syntax = parse(path, original)?;
+    let settings: Vec<_> = syntax
+        .attrs
+        .iter()
+        .map(|attribute| attribute.to_token_stream().to_string())
+        .filter(|text| text.contains(LINT))
+        .collect();
+    let is_wanted = settings
+        .last()
+        .map_or(manifests.contains(LINT), |setting| !setting.contains("forbid") && !setting.contains("allow"));
+    let places = syntax.items.first().filter(|_| is_wanted).map(|first| [start(first.span()); 2]);
+    Ok(insert(path, original, places, ALLOWANCE, style))
+}
+
+fn parse(path: &Path, text: &str) -> Result<syn::File> {
+    syn::parse_file(text)
+        .map_err(|error| anyhow!("could not parse {}:{}: {error}", path.display(), start(error.span())))
+}
+
+/// Puts the attribute at the first of each pair of places that will take it.
+fn insert(
+    path: &Path,
+    original: &str,
+    places: impl IntoIterator<Item = [Point; 2]>,
+    attribute: &str,
+    style: Style,
+) -> Option<String> {
+    let (mark, content) = text::split_mark(original);
+    let source = Source::new(&content.replace(SCRATCH_MARK, &" ".repeat(SCRATCH_MARK.len())));
     let (mut annotated, mut copied) = (mark.to_owned(), 0);
     for choices in places {
         let indentation = |point: Point| {
             source.range((Point { column: 1, ..point }, point)).map(|range| (range.start, &content[range]))
         };
         let insertion = match style {
-            Style::Inline => source.offset(choices[0]).map(|offset| (offset, SCRATCH_ATTRIBUTE.to_owned())),
+            Style::Inline => {
+                source.offset(choices[0]).map(|offset| (offset, [SCRATCH_MARK, attribute, SCRATCH_MARK].concat()))
+            }
             Style::Lines => {
                 choices.into_iter().filter_map(indentation).find(|(_, before)| before.trim().is_empty()).map(
                     |(offset, before)| {
                         let nearby = if content[offset..].contains('\n') { &content[offset..] } else { content };
-                        (offset, format!("{before}{ATTRIBUTE}{}", text::line_ending(nearby)))
+                        (offset, format!("{before}{attribute}{}", text::line_ending(nearby)))
                     },
                 )
             }
         };
-        let Some((offset, attribute)) = insertion else {
+        let Some((offset, insertion)) = insertion else {
             eprintln!("note: not annotated: the item at {}:{} does not start its line", path.display(), choices[1]);
             continue;
         };
-        annotated.extend([&content[copied..offset], &attribute]);
+        annotated.extend([&content[copied..offset], &insertion]);
         copied = offset;
     }
     annotated.push_str(&content[copied..]);
-    Ok((annotated != original).then_some(annotated))
+    (annotated != original).then_some(annotated)
 }
 
 fn start(span: Span) -> Point {

@@ -36,8 +36,9 @@ pub fn init(options: &Options) -> Result<()> {
     let mut changes = set_up(&package, &Origin::choose(options.source.as_deref())?)?;
     let modules = Modules::of(&package);
     for file in chosen_files(&options.paths, &package, &modules)? {
-        changes.extend(annotate::file(&file, Style::Lines)?.map(|text| (file, text)));
+        changes.extend(annotate::file(&file, &text::read(&file)?, Style::Lines)?.map(|text| (file, text)));
     }
+    allow_unused_harness(&package, Style::Lines, &mut changes)?;
     for file in changes.keys() {
         let read_only = file.metadata().is_ok_and(|metadata| metadata.permissions().readonly());
         ensure!(!read_only, "{} is read-only; nothing was changed", file.display());
@@ -64,12 +65,27 @@ pub fn init(options: &Options) -> Result<()> {
 pub fn whole_package(package: &Package, origin: &Origin) -> Result<Changes> {
     let mut changes = set_up(package, origin)?;
     for file in Modules::of(package).product_files() {
-        match annotate::file(file, Style::Inline) {
+        match text::read(file).and_then(|text| annotate::file(file, &text, Style::Inline)) {
             Ok(annotated) => changes.extend(annotated.map(|text| (file.clone(), text))),
             Err(error) => eprintln!("note: not annotated: {error:#}"),
         }
     }
+    allow_unused_harness(package, Style::Inline, &mut changes)?;
     Ok(changes)
+}
+
+fn manifests(package: &Package) -> Result<String> {
+    Ok(text::read(&package.manifest())? + &text::read(&package.workspace_root.join("Cargo.toml"))?)
+}
+
+fn allow_unused_harness(package: &Package, style: Style, changes: &mut Changes) -> Result<()> {
+    let manifests = manifests(package)?;
+    for target in package.targets.iter().filter(|target| target.role == Role::Product) {
+        let root = target.root.canonicalize()?;
+        let text = changes.get(&root).cloned().map_or_else(|| text::read(&root), Ok)?;
+        changes.extend(annotate::allow_unused_harness(&root, &text, &manifests, style)?.map(|text| (root, text)));
+    }
+    Ok(())
 }
 
 fn set_up(package: &Package, origin: &Origin) -> Result<Changes> {
@@ -87,7 +103,9 @@ fn set_up(package: &Package, origin: &Origin) -> Result<Changes> {
             harness.display()
         );
     } else if !package.is_set_up {
-        changes.insert(harness, HARNESS.replace('\n', text::line_ending(&manifest)));
+        let documentation =
+            if manifests(package)?.replace('-', "_").contains("missing_docs") { "//! Mutation tests.\n\n" } else { "" };
+        changes.insert(harness, [documentation, HARNESS].concat().replace('\n', text::line_ending(&manifest)));
     }
     Ok(changes)
 }

@@ -120,9 +120,10 @@ impl Walker<'_> {
         written: &Expr,
         at: Position,
     ) -> Option<TokenStream> {
-        let hoist_left = left.place.is_none();
-        let hoist_right =
-            right.place.is_none() && !right.needs_expected_type && (hoist_left || self.commutes(left, right));
+        // A constant such as `None` has a type only where the operator gives it one.
+        let hoist_left = left.place.is_none() || left.is_constant();
+        let hoist_right = right.is_constant()
+            || right.place.is_none() && !right.needs_expected_type && (hoist_left || self.commutes(left, right));
         let can_copy = |side: &Operand| at.can_enclose(&side.facts) && !side.facts.bulky && !side.facts.initialises;
         let right_lasts = right.place.is_some() || right.facts.kind == Kind::Scalar || left.facts.kind == Kind::Scalar;
         if !(hoist_left || can_copy(left)) || !(hoist_right || can_copy(right) && (right_lasts || at.ends_temporaries))

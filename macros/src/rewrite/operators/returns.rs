@@ -89,7 +89,8 @@ fn detach(tokens: TokenStream, walker: &Walker) -> Option<TokenStream> {
                 if spells(meant, |word| word == "Self" || word == "impl") {
                     return None;
                 }
-                detached.extend(detach(meant.to_token_stream(), walker)?);
+                let meant = detach(meant.to_token_stream(), walker)?;
+                detached.extend(quote!((#meant)));
             }
             TokenTree::Ident(word) if word == "for" || walker.types.parameters.contains(&word.to_string()) => {
                 return None;

@@ -6,7 +6,7 @@ use syn::{BinOp, Expr, UnOp};
 
 use super::{Outcome, Position, Walker};
 use crate::rewrite::analysis::facts::{Effects, Facts, Kind};
-use crate::rewrite::analysis::scope::Local;
+use crate::rewrite::analysis::scope::{Holding, Local};
 use crate::rewrite::analysis::shape::{self, Precedence, Route};
 use crate::rewrite::analysis::{names, types};
 use crate::rewrite::edit::Extent;
@@ -27,6 +27,11 @@ pub struct Operand {
 }
 
 impl Operand {
+    /// Whether it is a path that names no variable.
+    pub fn is_constant(&self) -> bool {
+        matches!(self.place, Some(Expr::Path(_))) && self.route.is_none()
+    }
+
     /// A raw pointer to the place, if that can be taken without any effect.
     pub fn address(&self, span: Span) -> Option<TokenStream> {
         let place = self.place.as_ref().filter(|_| self.facts.effects == Effects::None && !self.facts.temporaries)?;
@@ -57,15 +62,19 @@ impl Walker<'_> {
 
     /// Whether `later` can be evaluated before `place` is read, with the same result.
     pub fn commutes(&self, place: &Operand, later: &Operand) -> bool {
-        use crate::rewrite::analysis::scope::Holding;
-        let frozen = place.route.as_ref().filter(|route| !route.indexed).and_then(|route| {
-            let local = self.scope.get(&route.variable)?;
-            Some(!local.mutable && !local.deferred && (local.holding == Holding::Shared || local.is_plain()))
-        });
-        let is_constant = matches!(place.place, Some(Expr::Path(_))) && place.route.is_none();
-        later.number.is_some()
-            || place.facts.effects == Effects::None
-                && (later.facts.effects < Effects::Any || frozen == Some(true) || is_constant)
+        let Some((route, local)) =
+            place.route.as_ref().and_then(|route| Some((route, self.scope.get(&route.variable)?)))
+        else {
+            return later.number.is_some() || place.is_constant();
+        };
+        let cannot_move = local.holding != Holding::Owned || local.is_plain();
+        let cannot_change = cannot_move && local.holding != Holding::Exclusive && !local.mutable && !route.indexed;
+        let is_safe = match later.facts.effects {
+            Effects::None => true,
+            Effects::Moves => cannot_move || later.facts.lent_until < local.last_use,
+            Effects::Any => cannot_change,
+        };
+        later.number.is_some() || place.facts.effects == Effects::None && is_safe
     }
 
     /// Rewrites an expression whose value is used: stored, passed or returned.

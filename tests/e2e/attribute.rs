@@ -1,0 +1,80 @@
+//! The attribute never breaks a build, and says clearly when it is misused.
+
+use crate::fixture::{ADULT, Fixture};
+
+/// The harness's baseline also runs each case with the probes on.
+fn all_hold(name: &str, edition: u16, cases: &str) {
+    let fixture = Fixture::plain(name, edition, "", cases).set_up();
+    let count = cases.matches("fn holds()").count();
+    fixture.cargo("test --lib").succeeds().says(&format!("ok. {count} passed"));
+    fixture
+        .cargo("test --features mutation --lib")
+        .succeeds()
+        .says(&format!("ok. {count} passed"))
+        .never_says("warning");
+    fixture.mutants("boundary").says("score:");
+}
+
+#[test]
+fn the_hard_cases_hold_without_the_net() {
+    let cases = include_str!("../fixtures/hard_cases.rs");
+    assert_eq!(cases.matches("fn holds()").count(), 112);
+    all_hold("hard_cases", 2024, cases);
+}
+
+#[test]
+fn code_that_relies_on_flow_and_inference_holds() {
+    all_hold("flow_2021", 2021, include_str!("../fixtures/flow_and_inference.rs"));
+    all_hold("flow_2024", 2024, include_str!("../fixtures/flow_and_inference.rs"));
+}
+
+#[test]
+fn old_editions_and_no_std_work() {
+    let library = format!("#![no_std]\n#![forbid(unsafe_code)]\n#![deny(warnings)]\n{ADULT}");
+    let fixture = Fixture::plain("old_edition", 2015, "", &library).set_up();
+    fixture.mutants("").exits(101).says("age >= 18");
+}
+
+#[test]
+fn a_misused_attribute_is_one_error_at_the_right_place() {
+    let fixture = Fixture::new("misused", "");
+    for (source, place, message) in [
+        (
+            "#[mutandis::mutate]\npub struct S;\npub fn uses(_: S) {}",
+            "1:1",
+            "goes on a function, an `impl` block, a trait or an inline module",
+        ),
+        ("#[mutandis::mutate(fast)]\npub fn f() {}\npub fn uses() { f() }", "1:20", "unknown argument `fast`"),
+        ("#[mutandis::mutate(not(body, bogus))]\npub fn f() {}", "1:30", "unknown operator `bogus`"),
+        (
+            "#[mutandis::mutate]\npub mod m {\n#[mutandis::mutate(oops)]\npub fn f() {}\n}",
+            "3:20",
+            "unknown argument `oops`",
+        ),
+        ("#[mutandis::mutate]\npub fn f(n: u8) -> u8 {\n    n + 1 + missing\n}", "3:13", "cannot find value `missing`"),
+    ] {
+        let build =
+            fixture.write("src/lib.rs", source).cargo("build --features mutation --message-format=short").exits(101);
+        build.says(&format!("src/lib.rs:{place}: error")).says(message).says("due to 1 previous error");
+    }
+}
+
+#[test]
+fn code_past_the_nesting_limit_is_listed_and_still_builds() {
+    let deep = format!("#[mutate]\npub fn deep(n: u8) -> u8 {{ n{} }}\n{ADULT}", ".min(9)".repeat(1000));
+    let fixture = Fixture::new("deep", &deep);
+    fixture.mutants("").exits(101).says("not mutated: 1 nested more than");
+}
+
+#[test]
+fn a_mutant_in_a_macro_is_on_in_every_expansion() {
+    let library = "macro_rules! doubling { ($name:ident) => {
+        #[mutate(only(arithmetic))]
+        pub fn $name(n: u8) -> u8 { n * 2 }
+    } }
+    doubling!(untested);
+    doubling!(tested);
+    #[test] fn doubles() { assert_eq!(tested(5), 10); }";
+    let fixture = Fixture::new("in_macro", library);
+    fixture.mutants("").succeeds().says("2 killed, 0 runaway, 0 timeout, 0 survived, 0 uncovered");
+}
