@@ -41,7 +41,7 @@ impl Function {
         }
         word.fetch_or(infected.into(), Relaxed);
         let seen = word.fetch_add(Region::VISIT, Relaxed);
-        if seen as u32 == all || seen / Region::VISIT >= VISIT_LIMIT {
+        if seen as u32 == all || seen % Region::OPEN / Region::VISIT >= VISIT_LIMIT {
             word.fetch_or(Region::ALL_INFECTED, Relaxed);
             let bit = site % u32::BITS;
             if sites[bit as usize..].iter().step_by(u32::BITS as usize).all(settled) {
@@ -50,9 +50,18 @@ impl Function {
         }
     }
 
-    /// A condition whose variants are `false` and `true`, in that order.
-    pub fn condition(&self, site: u32, value: bool) -> bool {
-        if self.active.load(Relaxed) == PROBING {
+    /// Whether to evaluate a condition. If that panics, it stays open, and forcing it would have mattered.
+    pub fn open_condition(&self, site: u32) -> bool {
+        if self.watching(site) {
+            self.sites()[site as usize].fetch_add(Region::OPEN, Relaxed);
+        }
+        self.variant(site) == 0
+    }
+
+    /// The variants of a condition are `false` and `true`, in that order.
+    pub fn close_condition(&self, site: u32, value: bool) -> bool {
+        if self.watching(site) {
+            self.sites()[site as usize].fetch_sub(Region::OPEN, Relaxed);
             self.record(site, if value { 0b01 } else { 0b10 }, 0b11);
         }
         value

@@ -8,6 +8,10 @@ use crate::protocol::{BOARD_DESCRIPTOR, BOARD_VARIABLE, Board, Ending};
 static BOARD: OnceLock<Option<Board>> = OnceLock::new();
 static ATTACHING: AtomicBool = AtomicBool::new(false);
 
+/// True where no harness is attached. Threads then share no counter, and a debug build makes no
+/// call to read this.
+pub(crate) static mut DETACHED: bool = false;
+
 /// Set once annotated code has read its switch. A fork would inherit that stale reading.
 pub(crate) static SWITCH_READ: AtomicBool = AtomicBool::new(false);
 
@@ -21,7 +25,10 @@ pub(crate) fn attach() -> Result<Option<&'static Board>, StillAttaching> {
     }
     let open = || {
         let inherited = || format!("/dev/fd/{BOARD_DESCRIPTOR}").into();
-        Board::open(std::env::var_os(BOARD_VARIABLE).unwrap_or_else(inherited).as_ref())
+        let board = Board::open(std::env::var_os(BOARD_VARIABLE).unwrap_or_else(inherited).as_ref());
+        // SAFETY: this runs once, when the loader calls the first initialiser, before annotated code can run on another thread.
+        unsafe { DETACHED = board.is_none() };
+        board
     };
     Ok(BOARD.get_or_init(open).as_ref())
 }

@@ -35,7 +35,12 @@ impl Function {
     }
 
     /// Counts a call of the function, or of a closure in it, and returns the mask.
+    #[inline]
     pub fn enter(&self) -> u32 {
+        // SAFETY: it is written only before `main`.
+        if unsafe { session::DETACHED } {
+            return 0;
+        }
         let state = self.state.fetch_add(ONE_CALL, Acquire);
         if (state as i64) < 0 { state as u32 } else { self.refuel() }
     }

@@ -85,6 +85,12 @@ fn only_tests_that_can_tell_are_run(backend: &str) {
 }
 
 #[test]
+fn a_condition_that_panics_is_not_taken_for_unreached() {
+    let library = "#[mutate(only(condition))]\npub fn f(all: &[u8]) -> u8 { if all[3] > 1 { 1 } else { 0 } }\n#[test] #[should_panic] fn short() { f(&[]); }";
+    Fixture::new("panicking_condition", library).mutants("").succeeds().says("2 killed");
+}
+
+#[test]
 fn tests_that_cannot_share_a_process_kill_nothing() {
     let tests = (0..20).map(|n| format!("#[test] fn t{n}() {{ ONCE.set(()).unwrap(); f(1); }}\n")).collect::<String>();
     let library = format!(

@@ -57,9 +57,9 @@ pub fn relax_expectations(attributes: &mut [Attribute]) {
 }
 
 /// The arguments of an inner `#[mutate]`. The attribute stays, marked as done, so that an import
-/// of it is still used.
-pub fn take_arguments(attributes: &mut [Attribute]) -> syn::Result<Option<Arguments>> {
-    fn take(meta: &mut Meta) -> syn::Result<Option<Arguments>> {
+/// of it is still used. One with bad arguments stays as it is, and reports them itself.
+pub fn take_arguments(attributes: &mut [Attribute]) -> Option<Arguments> {
+    fn take(meta: &mut Meta) -> Option<Arguments> {
         let path = meta.path().clone();
         match name(meta).as_str() {
             "mutate" if path.segments.len() == 1 || path.segments[0].ident == "mutandis" => {
@@ -68,21 +68,18 @@ pub fn take_arguments(attributes: &mut [Attribute]) -> syn::Result<Option<Argume
                     _ => meta.require_list().and_then(|list| list.parse_args()),
                 };
                 let expanded = Ident::new(EXPANDED, Span::call_site());
-                *meta = parse_quote!(#path(#expanded));
-                arguments.map(Some)
+                arguments.ok().inspect(|_| *meta = parse_quote!(#path(#expanded)))
             }
             "cfg_attr" => {
                 let mut inner = nested(meta);
-                let found = inner.iter_mut().skip(1).find_map(|meta| take(meta).transpose()).transpose();
-                if let (Ok(Some(_)) | Err(_), Meta::List(list)) = (&found, meta) {
-                    list.tokens = quote::ToTokens::to_token_stream(&inner);
-                }
-                found
+                let found = inner.iter_mut().skip(1).find_map(take)?;
+                *meta = parse_quote!(#path(#inner));
+                Some(found)
             }
-            _ => Ok(None),
+            _ => None,
         }
     }
-    attributes.iter_mut().find_map(|attribute| take(&mut attribute.meta).transpose()).transpose()
+    attributes.iter_mut().find_map(|attribute| take(&mut attribute.meta))
 }
 
 pub fn of_expression(expression: &mut Expr) -> Option<&mut Vec<Attribute>> {

@@ -10,16 +10,11 @@ use super::table::Table;
 use super::walk::Walker;
 use super::{attributes, emit};
 
-pub fn rewrite(
-    attributes: &[Attribute],
-    signature: &Signature,
-    body: &mut Block,
-    around: &Surroundings,
-) -> syn::Result<()> {
+pub fn rewrite(attributes: &[Attribute], signature: &Signature, body: &mut Block, around: &Surroundings) {
     // A naked function's body is one macro call, and a body that another macro made has no source to edit.
     let braces = body.brace_token.span;
     if attributes::has(attributes, "naked") || !braces.open().source_text().is_some_and(|text| text.starts_with('{')) {
-        return Ok(());
+        return;
     }
     let name = format!("{}{}", around.path, signature.ident);
     let identity = format!("{}{}", around.header, signature.to_token_stream()).split_whitespace().collect();
@@ -33,7 +28,7 @@ pub fn rewrite(
     if let Some(reason) = untouched {
         table.unmutated(signature.ident.span(), reason);
         body.stmts.insert(0, emit::statement(table.into_items(false)));
-        return Ok(());
+        return;
     }
     // Intrinsics take constants as ordinary arguments.
     let only_budgets = match signature.safety {
@@ -46,12 +41,11 @@ pub fn rewrite(
     let has_items = body.stmts.iter().any(|statement| matches!(statement, Stmt::Item(_)));
     let mut walker = Walker::new(table, signature, body, around, only_budgets.is_some());
     let opening = walker.function(signature, body);
-    let table = walker.finish()?;
+    let table = walker.table;
     if has_items {
         // The user's items could hide the names in the return type from the code put before them.
         let block = Block { brace_token: body.brace_token, stmts: std::mem::take(&mut body.stmts) };
         body.stmts.push(Stmt::Expr(Expr::Block(ExprBlock { attrs: Vec::new(), label: None, block }), None));
     }
     body.stmts.splice(0..0, [emit::statement(table.into_items(true))].into_iter().chain(opening));
-    Ok(())
 }

@@ -48,36 +48,36 @@ impl Surroundings {
     }
 
     /// The surroundings of an item with these attributes, or `None` if it is test code.
-    fn enter(&self, attributes: &mut [Attribute]) -> syn::Result<Option<Self>> {
-        let selection = match attributes::take_arguments(attributes)? {
+    fn enter(&self, attributes: &mut [Attribute]) -> Option<Self> {
+        let selection = match attributes::take_arguments(attributes) {
             Some(arguments) => self.selection.with(arguments),
             None => self.selection.clone(),
         };
         attributes::relax_expectations(attributes);
-        Ok((!attributes::mark_test_code(attributes)).then(|| Self { selection, ..self.clone() }))
+        (!attributes::mark_test_code(attributes)).then(|| Self { selection, ..self.clone() })
     }
 }
 
-pub fn rewrite(item: &mut Item, around: &Surroundings) -> syn::Result<()> {
+pub fn rewrite(item: &mut Item, around: &Surroundings) {
     match item {
-        Item::Fn(item) => method(&mut item.attrs, &item.sig, &mut item.block, around)?,
+        Item::Fn(item) => method(&mut item.attrs, &item.sig, &mut item.block, around),
         Item::Mod(module) => {
-            if let (Some(around), Some((_, items))) = (around.enter(&mut module.attrs)?, &mut module.content) {
+            if let (Some(around), Some((_, items))) = (around.enter(&mut module.attrs), &mut module.content) {
                 let around = around.inside(&module.ident.to_string(), Owner::None);
-                items.iter_mut().try_for_each(|item| rewrite(item, &around))?;
+                items.iter_mut().for_each(|item| rewrite(item, &around));
             }
         }
         Item::Trait(item) => {
-            let Some(around) = around.enter(&mut item.attrs)? else { return Ok(()) };
+            let Some(around) = around.enter(&mut item.attrs) else { return };
             let around = around.inside(&item.ident.to_string(), Owner::Trait(item.generics.clone()));
             for member in &mut item.items {
                 if let TraitItem::Fn(syn::TraitItemFn { attrs, sig, default: Some(body), .. }) = member {
-                    method(attrs, sig, body, &around)?;
+                    method(attrs, sig, body, &around);
                 }
             }
         }
         Item::Impl(item) => {
-            let Some(around) = around.enter(&mut item.attrs)? else { return Ok(()) };
+            let Some(around) = around.enter(&mut item.attrs) else { return };
             let associated = item.items.iter().filter_map(|member| match member {
                 ImplItem::Type(alias)
                     if alias.generics.params.is_empty() && alias.attrs.iter().all(|a| a.path().is_ident("doc")) =>
@@ -98,24 +98,17 @@ pub fn rewrite(item: &mut Item, around: &Surroundings) -> syn::Result<()> {
             };
             for member in &mut item.items {
                 if let ImplItem::Fn(member) = member {
-                    method(&mut member.attrs, &member.sig, &mut member.block, &around)?;
+                    method(&mut member.attrs, &member.sig, &mut member.block, &around);
                 }
             }
         }
         _ => {}
     }
-    Ok(())
 }
 
-fn method(
-    attributes: &mut [Attribute],
-    signature: &syn::Signature,
-    body: &mut syn::Block,
-    around: &Surroundings,
-) -> syn::Result<()> {
-    match around.enter(attributes)? {
-        Some(around) => function::rewrite(attributes, signature, body, &around),
-        None => Ok(()),
+fn method(attributes: &mut [Attribute], signature: &syn::Signature, body: &mut syn::Block, around: &Surroundings) {
+    if let Some(around) = around.enter(attributes) {
+        function::rewrite(attributes, signature, body, &around);
     }
 }
 

@@ -55,7 +55,7 @@ fn try_expand(arguments: TokenStream, input: &TokenStream) -> syn::Result<TokenS
         Err(error) => return Ok(items::leave_unparsed(input, &format!("unsupported syntax: {error}"))),
     };
     let surroundings = Surroundings::of_annotated(&item, Selection::default().with(arguments));
-    items::rewrite(&mut item, &surroundings)?;
+    items::rewrite(&mut item, &surroundings);
     Ok(item.into_token_stream())
 }
 

@@ -193,8 +193,10 @@ impl<'a> Region<'a> {
     const ACTIVE: usize = 1;
     const COUNTERS: usize = 2;
 
-    /// The low half of a site's word has a bit for each infected variant; the high half counts visits.
+    /// From the low end, a site's word has a bit for each infected variant, a count of visits, and a
+    /// count of visits that have not ended.
     pub(crate) const VISIT: u64 = 1 << 32;
+    pub(crate) const OPEN: u64 = 1 << 48;
     pub(crate) const ALL_INFECTED: u64 = Self::VISIT - 1;
 
     fn size(counters: usize, sites: usize) -> usize {
@@ -237,6 +239,9 @@ impl<'a> Region<'a> {
     /// might have made a difference there.
     pub fn reached(self) -> impl Iterator<Item = (usize, u32)> + 'a {
         let words = self.sites().iter().map(|word| word.load(Relaxed));
-        words.enumerate().filter(|&(_, word)| word != 0).map(|(site, word)| (site, word as u32))
+        words
+            .enumerate()
+            .filter(|&(_, word)| word != 0)
+            .map(|(site, word)| (site, if word >= Self::OPEN { u32::MAX } else { word as u32 }))
     }
 }

@@ -34,6 +34,8 @@ pub struct Facts {
     /// Its type may still hold an inference variable, on which method resolution would commit too early.
     pub open: bool,
     pub effects: Effects,
+    /// It may run the user's code through an operator, a destructor, or a method that only convention calls harmless.
+    pub overloaded: bool,
     /// It makes temporaries that have destructors or are borrowed.
     pub temporaries: bool,
     /// It initialises a variable, so the compiler must see just when it runs.
@@ -42,8 +44,7 @@ pub struct Facts {
     pub pinned: bool,
     /// Variables that it moves, and that may hold a borrow until then.
     pub moved: Vec<Ident>,
-    /// It may return from the function or closure around it.
-    pub returns: bool,
+
     /// It holds statements or closures, which should not be copied.
     pub bulky: bool,
     /// The last place that names a variable from which it may borrow.
@@ -65,11 +66,12 @@ impl Facts {
     pub fn absorb(&mut self, part: &Self) {
         self.open |= part.open;
         self.effects = self.effects.max(part.effects);
+        self.overloaded |= part.overloaded;
         self.temporaries |= part.temporaries;
         self.initialises |= part.initialises;
         self.pinned |= part.pinned;
         self.moved.extend(part.moved.iter().cloned());
-        self.returns |= part.returns;
+
         self.bulky |= part.bulky;
         self.lent_until = self.lent_until.max(part.lent_until);
     }
@@ -87,9 +89,20 @@ impl Facts {
         Self { effects: self.effects.max(effects), ..self }
     }
 
+    /// For an operator applied to values of these kinds. One primitive among them is taken to mean a built-in one.
+    pub fn with_operator(self, kinds: [Kind; 2]) -> Self {
+        Self { overloaded: self.overloaded || !kinds.contains(&Kind::Scalar), ..self }
+    }
+
+    /// Whether nothing but its value or a panic can tell that it ran.
+    pub fn is_silent(&self) -> bool {
+        self.effects < Effects::Any && !self.overloaded && !self.temporaries
+    }
+
     /// For a part that has a scope of its own, and may not run.
     pub fn enclosed(self) -> Self {
-        Self { temporaries: false, pinned: self.pinned || !self.moved.is_empty(), moved: Vec::new(), ..self }
+        let (overloaded, pinned) = (self.overloaded || self.temporaries, self.pinned || !self.moved.is_empty());
+        Self { temporaries: false, overloaded, pinned, moved: Vec::new(), ..self }
     }
 
     /// Whether the code still compiles if this is evaluated only sometimes, given that the other

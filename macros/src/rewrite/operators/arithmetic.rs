@@ -8,7 +8,7 @@ use quote::{ToTokens, quote, quote_spanned};
 use syn::{BinOp, Expr, ExprBinary, Ident, UnOp};
 
 use crate::rewrite::analysis::facts::{Effects, Kind};
-use crate::rewrite::analysis::scope::Holding;
+
 use crate::rewrite::analysis::shape::{self, Precedence};
 use crate::rewrite::catalogue::Operator;
 use crate::rewrite::edit::{Edit, Extent};
@@ -220,7 +220,8 @@ impl Walker<'_> {
                 self.nested(nesting, |walker| walker.arithmetic(&mut binary, &so_far, &next, loosest, may_regroup));
             let scalar = so_far.facts.kind == Kind::Scalar && next.facts.kind == Kind::Scalar;
             let kind = if scalar || so_far.facts.kind == Kind::Text { so_far.facts.kind } else { Kind::Unknown };
-            let facts = so_far.facts.and(&next.facts).with_kind(kind).with_effects(if scalar {
+            let kinds = [so_far.facts.kind, next.facts.kind];
+            let facts = so_far.facts.and(&next.facts).with_operator(kinds).with_kind(kind).with_effects(if scalar {
                 Effects::None
             } else {
                 Effects::Moves
@@ -284,8 +285,6 @@ impl Walker<'_> {
     ) -> Option<TokenStream> {
         let (op, token) = (Op::of(binary.op)?, Extent::of_tokens(&binary.op));
         let whole = left.extent.to(right.extent);
-        // The operator would reborrow a `&mut`, which a binding moves.
-        left.local.is_none_or(|local| local.holding != Holding::Exclusive).then_some(())?;
         let mut others = self.candidates(op, false, left, right);
         let groups_left = |other: Op| left.precedence < other.spelling().1 || other == Op::Shl && left.ends_in_cast;
         others.retain(|&(other, _)| may_regroup || !groups_left(other) && other.spelling().1 >= loosest);

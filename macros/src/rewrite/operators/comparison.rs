@@ -79,7 +79,12 @@ fn compared(left: &Operand, right: &Operand) -> Facts {
     let makes_temporary = |side: &Operand| side.place.is_none() && side.facts.kind != Kind::Scalar;
     let scalar = left.facts.kind == Kind::Scalar || right.facts.kind == Kind::Scalar;
     let facts = Facts { temporaries: !scalar && (makes_temporary(left) || makes_temporary(right)), ..Facts::default() };
-    facts.and(&left.facts).and(&right.facts).with_kind(Kind::Scalar).with_effects(Effects::Moves)
+    facts
+        .and(&left.facts)
+        .and(&right.facts)
+        .with_operator([left.facts.kind, right.facts.kind])
+        .with_kind(Kind::Scalar)
+        .with_effects(Effects::Moves)
 }
 
 impl Walker<'_> {

@@ -60,7 +60,7 @@ impl Walker<'_> {
             // Only the first operand is sure to run.
             all.absorb(&if link.operator.is_none() { link.facts.clone() } else { link.facts.clone().enclosed() });
         }
-        let facts = Facts { open: false, temporaries: false, ..all };
+        let facts = Facts { open: false, overloaded: all.overloaded || all.temporaries, temporaries: false, ..all };
         if binds || facts.initialises {
             return facts.into();
         }
@@ -110,15 +110,21 @@ impl Walker<'_> {
         let forced = |value: &str| Mutant::new(operator, Edit::whole(extent, value));
         if let Some(switch) = self.site(extent.first, [Some(forced("false")), may_force_true.then(|| forced("true"))]) {
             let (idle, consume, original) = (switch.idle(), switch.consume(&facts.moved), emit::take(condition));
-            *condition = Expr::Verbatim(quote_spanned! {switch.span=>
-                (if #idle || __MUTANDIS.variant(#switch) == 0u8 {
-                    let __mutandis_value = (#original);
-                    if #idle { __mutandis_value } else { __MUTANDIS.condition(#switch, __mutandis_value) }
-                } else {
-                    #consume
-                    __MUTANDIS.variant(#switch) == 2u8
-                })
-            });
+            // The edit also drops the condition's effects, so its value alone may not tell whether a test is infected.
+            let kept = match facts.is_silent() {
+                true => quote_spanned! {switch.span=>
+                    if #idle || __MUTANDIS.open_condition(#switch) {
+                        let __mutandis_value = (#original);
+                        if #idle { __mutandis_value } else { __MUTANDIS.close_condition(#switch, __mutandis_value) }
+                    }
+                },
+                false => {
+                    let off = switch.off();
+                    quote_spanned!(switch.span=> if #off { (#original) })
+                }
+            };
+            let forced = quote_spanned!(switch.span=> (#kept else { #consume __MUTANDIS.variant(#switch) == 2u8 }));
+            *condition = Expr::Verbatim(forced);
         }
         facts
     }
@@ -127,8 +133,9 @@ impl Walker<'_> {
 /// The state is 0 or 1 for the value of the current conjunction, and 2 once the chain is decided.
 fn step(link: &Link, switch: Option<Switch>, span: proc_macro2::Span) -> TokenStream {
     let (or, operand) = (!link.follows_and(), &*link.operand);
-    // After `&&`, an operand that diverges leaves no code unreachable.
-    let evaluate = quote_spanned!(span=> __mutandis_state = if true && (#operand) { 1u8 } else { 0u8 };);
+    // A later operand may diverge, and after `&&` that leaves no code unreachable.
+    let shield = link.operator.map(|_| quote_spanned!(span=> true &&));
+    let evaluate = quote_spanned!(span=> __mutandis_state = if #shield (#operand) { 1u8 } else { 0u8 };);
     let wanted = match or {
         true => quote_spanned!(span=> if __mutandis_state != 0u8 { __mutandis_state = 2u8; false } else { true }),
         false => quote_spanned!(span=> __mutandis_state == 1u8),

@@ -101,7 +101,7 @@ impl Walker<'_> {
         let inverted = |value: &dyn ToTokens| quote_spanned!(span=> match (#value) { __mutandis_value => if #off { __mutandis_value } else { ::mutandis::__private::not(__mutandis_value) } });
         let Some(Expr::Closure(closure)) = call.args.first_mut() else { return None };
         let at = Position { types_closure: !facts.open, ..Position::default() };
-        let closure = self.closure(closure, at, |body, _| {
+        let closure = self.closure(closure, at, |body| {
             let original = emit::take(body);
             *body = Expr::Verbatim(match inverts {
                 true => inverted(&original),

@@ -246,7 +246,7 @@ impl Walker<'_> {
     }
 
     pub fn early_return(&mut self, exit: &mut syn::ExprReturn) -> Outcome {
-        let leaves = Facts { open: true, returns: true, effects: Effects::Any, ..Facts::default() };
+        let leaves = Facts { open: true, effects: Effects::Any, ..Facts::default() };
         let Some(result) = &mut exit.expr else { return leaves.into() };
         let (extent, returns) = (Extent::of(result), self.frame.returns.clone());
         // Literals and `Some` have mutants of their own.

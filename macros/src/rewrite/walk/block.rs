@@ -37,7 +37,7 @@ impl Walker<'_> {
                         owner: Owner::None,
                         ..self.around.clone()
                     };
-                    self.error = self.error.take().or(items::rewrite(item, &around).err());
+                    items::rewrite(item, &around);
                     Facts::default()
                 }
                 Stmt::Macro(call) => {

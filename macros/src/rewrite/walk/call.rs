@@ -68,6 +68,8 @@ impl Walker<'_> {
             || receiver.facts.kind == Kind::Iterator && names::takes_iterator(&name);
         let mut facts =
             Facts { temporaries: !lasts && !by_value, pinned: may_end_borrow, ..Facts::default() }.and(&receiver.facts);
+        facts.overloaded |= matches!(receiver.facts.kind, Kind::Unknown | Kind::Named)
+            && !names::listed("len is_empty is_some is_none", &name);
         let quiet = quiet || noise::has_quiet_arguments(&name);
         let mut outcome = self.frozen_if(quiet, |walker| {
             if let Some(outcome) = walker.predicate_call(call, &receiver, &facts) {

@@ -184,13 +184,8 @@ impl Walker<'_> {
         (facts, emit::prologue(inner.loops_seen))
     }
 
-    /// `adjust` may change the rewritten body, whose facts it is given.
-    pub fn closure(
-        &mut self,
-        closure: &mut syn::ExprClosure,
-        at: Position,
-        adjust: impl FnOnce(&mut Expr, &Facts),
-    ) -> Facts {
+    /// `adjust` may change the rewritten body.
+    pub fn closure(&mut self, closure: &mut syn::ExprClosure, at: Position, adjust: impl FnOnce(&mut Expr)) -> Facts {
         let (facts, prologue) = self.in_frame(closure.asyncness.is_some(), |walker| {
             for input in &closure.inputs {
                 walker.bind(input, Local { open: !at.types_closure, parameter: true, ..Local::default() });
@@ -198,7 +193,7 @@ impl Walker<'_> {
             let untyped = matches!(closure.output, syn::ReturnType::Default);
             let facts =
                 walker.statement(&mut closure.body, Position { untyped, ..Position::enclosed() }, Standing::Arm);
-            adjust(&mut closure.body, &facts);
+            adjust(&mut closure.body);
             facts
         });
         if let Expr::Block(syn::ExprBlock { block, label: None, .. }) = &mut *closure.body {

@@ -149,7 +149,7 @@ impl Walker<'_> {
             Expr::If(branches) => self.conditional(branches, at).into(),
             Expr::Match(choice) => self.choice(choice, at).into(),
             Expr::ForLoop(_) | Expr::While(_) | Expr::Loop(_) => self.repetition(expression).into(),
-            Expr::Closure(closure) => self.closure(closure, at, |_, _| {}).into(),
+            Expr::Closure(closure) => self.closure(closure, at, |_| {}).into(),
             Expr::Async(future) => self.future(&mut future.block).into(),
             Expr::Path(_) => self.path(expression).into(),
             _ => self.plain(expression, at).into(),
@@ -214,7 +214,7 @@ impl Walker<'_> {
             }
             Expr::Try(syn::ExprTry { expr, .. }) | Expr::Await(syn::ExprAwait { base: expr, .. }) => {
                 let facts = self.value(expr, Position { borrowed: false, ..Position::place() });
-                Facts { returns: true, ..facts.with_kind(Kind::Unknown).with_effects(Effects::Any) }
+                facts.with_kind(Kind::Unknown).with_effects(Effects::Any)
             }
             Expr::Tuple(tuple) => self.values(&mut tuple.elems, part),
             Expr::Array(array) => {
@@ -241,7 +241,7 @@ impl Walker<'_> {
         for around in &mut self.frame.loops {
             around.spent_here |= around.branches > 0;
         }
-        Facts { initialises: self.scope.has_deferred(), returns: true, bulky: true, ..Facts::opaque() }
+        Facts { initialises: self.scope.has_deferred(), bulky: true, ..Facts::opaque() }
     }
 }
 

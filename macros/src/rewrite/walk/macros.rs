@@ -83,7 +83,7 @@ impl Walker<'_> {
             return None;
         }
         // The format string names variables too.
-        let mut facts = Facts { open: false, returns: false, bulky: false, temporaries: template > 0, ..self.unseen() };
+        let mut facts = Facts { open: false, bulky: false, temporaries: template > 0, ..self.unseen() };
         for argument in list.iter_mut().skip(template + 1) {
             let argument = if let Expr::Assign(named) = argument { &mut named.right } else { argument };
             facts.absorb(&self.place(argument, Position { untyped: true, ..Position::default() }));

@@ -134,7 +134,6 @@ pub struct Walker<'a> {
     went_too_deep: bool,
     /// Whether an inner block declares items, which may hide the names in the return type.
     pub hidden_names: bool,
-    error: Option<syn::Error>,
 }
 
 impl<'a> Walker<'a> {
@@ -150,7 +149,6 @@ impl<'a> Walker<'a> {
             depth: 0,
             went_too_deep: false,
             hidden_names: false,
-            error: None,
         }
     }
 
@@ -186,10 +184,6 @@ impl<'a> Walker<'a> {
         let local =
             Local { kind, holding, mutable: receiver.mutability.is_some(), parameter: true, ..Local::default() };
         self.declare("self".into(), local);
-    }
-
-    pub fn finish(self) -> syn::Result<Table> {
-        self.error.map_or(Ok(self.table), Err)
     }
 
     pub fn site(&mut self, anchor: Span, mutants: impl IntoIterator<Item = Option<Mutant>>) -> Option<Switch> {
