@@ -91,10 +91,11 @@ impl Crate {
             }
         }
         let mut manifest: DocumentMut = project.read("Cargo.toml").parse().unwrap();
+        code.extend(manifest.get("features").map(ToString::to_string));
         manifest.retain(|table, _| table != "bench" && table != "example");
         if let Some(dependencies) = manifest.get_mut("dev-dependencies").and_then(|table| table.as_table_mut()) {
             dependencies.retain(|name, _| {
-                ["::", "!", ";"].iter().any(|after| code.contains(&(name.replace('-', "_") + after)))
+                ["::", "!", ";", "/"].iter().any(|after| code.contains(&(name.replace('-', "_") + after)))
             });
         }
         manifest["workspace"] = toml_edit::table();

@@ -19,39 +19,52 @@ pub const FILE_NAME: &str = "mutandis-withdrawn.txt";
 const HEADER: &str = "# Sites whose mutants do not compile, found by `cargo mutandis run`. Commit this file.\n";
 const TRIAL_VARIABLE: &str = "MUTANDIS_TRY_WITHDRAWING";
 
-/// Ends the key that withdraws a whole function.
-const WHOLE: &str = " | *";
-
 struct Diagnostic {
     rendered: String,
     /// The primary span first.
     places: Vec<(PathBuf, Point)>,
 }
 
-/// A function by its file, its first and last lines, and the key that withdraws it whole.
-type FunctionId = (PathBuf, usize, usize, String);
+/// A function, as its announcements name it.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+struct Function {
+    file: PathBuf,
+    first_line: usize,
+    last_line: usize,
+    /// The key that withdraws it whole.
+    key: String,
+}
+
+#[derive(Clone)]
+struct Site {
+    start: Point,
+    end: Point,
+    key: String,
+}
 
 #[derive(Default)]
 struct Attempt {
     succeeded: bool,
     errors: Vec<Diagnostic>,
-    /// The extent and the key of each site.
-    sites: BTreeMap<FunctionId, Vec<(Point, Point, String)>>,
+    sites: BTreeMap<Function, Vec<Site>>,
 }
 
 impl Attempt {
     /// The innermost function around the error, or else the next one: the error may be on its attribute.
-    fn blame(&self, error: &Diagnostic) -> Option<&FunctionId> {
-        let in_file = |file: &PathBuf| self.sites.keys().filter(|function| function.0 == *file).collect::<Vec<_>>();
+    fn blame(&self, error: &Diagnostic) -> Option<&Function> {
+        let in_file = |file: &PathBuf| self.sites.keys().filter(|function| function.file == *file).collect::<Vec<_>>();
         let around = error.places.iter().find_map(|(file, at)| {
-            in_file(file).into_iter().rfind(|function| (function.1..=function.2).contains(&at.line))
+            in_file(file).into_iter().rfind(|function| (function.first_line..=function.last_line).contains(&at.line))
         });
         around.or_else(|| {
-            error.places.iter().find_map(|(file, at)| in_file(file).into_iter().find(|function| function.1 >= at.line))
+            error
+                .places
+                .iter()
+                .find_map(|(file, at)| in_file(file).into_iter().find(|function| function.first_line >= at.line))
         })
     }
 
-    fn first_error_in(&self, function: &FunctionId) -> Option<&Diagnostic> {
+    fn first_error_in(&self, function: &Function) -> Option<&Diagnostic> {
         self.errors.iter().find(|error| self.blame(error) == Some(function))
     }
 }
@@ -93,14 +106,15 @@ impl Net<'_> {
             let mut suspects: Vec<_> = attempt.errors.iter().filter_map(|error| attempt.blame(error)).collect();
             suspects.sort();
             suspects.dedup();
-            let masks: Vec<_> = withdrawn.iter().chain(suspects.iter().map(|function| &function.3)).cloned().collect();
+            let masks: Vec<_> =
+                withdrawn.iter().chain(suspects.iter().map(|function| &function.key)).cloned().collect();
             let masked = self.without(&masks)?;
             if suspects.is_empty() || suspects.iter().any(|function| masked.first_error_in(function).is_some()) {
                 return Ok(Err(masked));
             }
             let before = withdrawn.len();
             for function in suspects {
-                let others: Vec<_> = masks.iter().filter(|&key| *key != function.3).cloned().collect();
+                let others: Vec<_> = masks.iter().filter(|&key| *key != function.key).cloned().collect();
                 let culprits = self.culprits(function, &attempt, &others)?;
                 withdrawn.extend(culprits.into_iter().filter(|key| !masks[..before].contains(key)));
             }
@@ -111,14 +125,14 @@ impl Net<'_> {
     }
 
     /// A set of the function's sites, none of them needless, without which it compiles.
-    fn culprits(&self, function: &FunctionId, attempt: &Attempt, others: &[String]) -> Result<Vec<String>> {
+    fn culprits(&self, function: &Function, attempt: &Attempt, others: &[String]) -> Result<Vec<String>> {
         let mut sites = attempt.sites[function].clone();
         if let Some((_, at)) = attempt.first_error_in(function).and_then(|error| error.places.first()) {
-            sites.sort_by_key(|(start, end, _)| {
+            sites.sort_by_key(|Site { start, end, .. }| {
                 (!(start..=end).contains(&at), start.line.abs_diff(at.line), start.column.abs_diff(at.column))
             });
         }
-        let keys: Vec<_> = sites.into_iter().map(|(.., key)| key).collect();
+        let keys: Vec<_> = sites.into_iter().map(|site| site.key).collect();
         let cures = |found: &[String], tried: &[String]| {
             self.without(&[others, found, tried].concat()).map(|attempt| attempt.first_error_in(function).is_none())
         };
@@ -128,7 +142,7 @@ impl Net<'_> {
             let (mut too_few, mut enough) = (0, 1.min(candidates.len()));
             while !cures(&found, &candidates[..enough])? {
                 if enough == candidates.len() {
-                    return Ok(vec![function.3.clone()]);
+                    return Ok(vec![function.key.clone()]);
                 }
                 (too_few, enough) = (enough, candidates.len().min(4 * enough));
             }
@@ -162,27 +176,30 @@ impl Net<'_> {
                 .errors
                 .extend(diagnostic.filter(|new| !attempt.errors.iter().any(|known| known.rendered == new.rendered)));
         }
-        let mut whole_keys = BTreeMap::new();
-        for line in String::from_utf8_lossy(&output.stderr).lines() {
-            let Some((file, [first, last], extent, key)) = self.announcement(line) else { continue };
-            let is_whole = key.ends_with(WHOLE);
-            let whole = whole_keys.entry((file.clone(), first, last)).or_insert_with(|| key.clone());
-            let sites = attempt.sites.entry((file, first, last, whole.clone())).or_default();
+        for (function, site) in
+            String::from_utf8_lossy(&output.stderr).lines().filter_map(|line| self.announcement(line))
+        {
+            let is_whole = site.key == function.key;
+            let sites = attempt.sites.entry(function).or_default();
             // The library is compiled twice.
-            if !is_whole && !sites.iter().any(|(.., known)| *known == key) {
-                sites.push((extent.0, extent.1, key));
+            if !is_whole && !sites.iter().any(|known| known.key == site.key) {
+                sites.push(site);
             }
         }
         Ok(attempt)
     }
 
-    fn announcement(&self, line: &str) -> Option<(PathBuf, [usize; 2], (Point, Point), String)> {
+    fn announcement(&self, line: &str) -> Option<(Function, Site)> {
         let mut words = line.strip_prefix("mutandis-site ")?.splitn(7, ' ');
         let mut number = || words.next()?.parse().ok();
-        let lines = [number()?, number()?];
-        let extent = (Point { line: number()?, column: number()? }, Point { line: number()?, column: number()? });
+        let (first_line, last_line) = (number()?, number()?);
+        let (start, end) = (Point { line: number()?, column: number()? }, Point { line: number()?, column: number()? });
         let key = words.next()?;
-        Some((self.package.root.join(key.split_once(" | ")?.0), lines, extent, key.into()))
+        let mut parts = key.split(" | ");
+        let (file, name) = (parts.next()?, parts.next()?);
+        let function =
+            Function { file: self.package.root.join(file), first_line, last_line, key: format!("{file} | {name} | *") };
+        Some((function, Site { start, end, key: key.into() }))
     }
 
     fn diagnostic(&self, message: &Value) -> Option<Diagnostic> {

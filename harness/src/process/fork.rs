@@ -5,6 +5,7 @@ use std::os::fd::{AsRawFd, OwnedFd};
 use std::os::unix::net::UnixStream;
 use std::os::unix::process::ExitStatusExt;
 use std::process::{Command, ExitStatus};
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
 use mutandis::protocol::{self, Finished, READY, SERVE_ARGUMENT};
@@ -13,15 +14,19 @@ use super::output::Tail;
 use super::{End, Run, platform};
 use crate::libtest;
 
+/// Each takes three descriptors, of which a process often has only 1,024.
+const MOST_SERVERS: usize = 200;
+
 pub struct Server {
     control: UnixStream,
     output: PipeReader,
 }
 
 impl Server {
-    /// `None` if the binary cannot fork safely.
+    /// `None` if the binary cannot fork safely, or there are servers enough.
     pub fn start(mut command: Command) -> io::Result<Option<Self>> {
-        if !cfg!(all(target_os = "linux", target_env = "gnu")) {
+        static STARTED: AtomicUsize = AtomicUsize::new(0);
+        if !cfg!(all(target_os = "linux", target_env = "gnu")) || STARTED.fetch_add(1, Relaxed) >= MOST_SERVERS {
             return Ok(None);
         }
         let ((mut control, theirs), (output, writer)) = (UnixStream::pair()?, io::pipe()?);

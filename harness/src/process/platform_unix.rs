@@ -99,7 +99,16 @@ fn kill_group(group: libc::pid_t) {
     unsafe { libc::kill(-group, libc::SIGKILL) };
 }
 
+/// The calling thread must wait for the child.
 pub fn start(command: &mut Command) -> io::Result<Child> {
+    #[cfg(target_os = "linux")]
+    // SAFETY: the closure makes one system call. It ends the child even if this process is killed outright.
+    unsafe {
+        command.pre_exec(|| {
+            libc::prctl(libc::PR_SET_PDEATHSIG, libc::SIGKILL as libc::c_ulong);
+            Ok(())
+        })
+    };
     let mut owned = owned();
     let child = command.spawn()?;
     owned.groups.push(child.id() as libc::pid_t);

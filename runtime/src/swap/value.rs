@@ -42,6 +42,9 @@ pub fn none_for<T, O>(_some: fn(T) -> O) -> O {
     super::cast(None::<T>)
 }
 
+/// Stands for a type parameter without bounds: it implements nothing.
+pub struct Anything(PhantomData<*mut ()>);
+
 pub struct Number<const N: i8>;
 pub struct Truth<const VALUE: bool>;
 pub struct Text<const FILLED: bool>;

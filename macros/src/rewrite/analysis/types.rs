@@ -1,6 +1,6 @@
 //! What a function's signature, and the `impl` around it, say about types.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use proc_macro2::{TokenStream, TokenTree};
 use quote::{ToTokens, quote};
@@ -19,8 +19,10 @@ const NUMBER_TRAITS: &str = "Float* Real* Num NumOps NumAssign* NumRef PrimInt I
 
 pub struct Types {
     pub parameters: HashSet<String>,
-    /// Every name in the bounds.
-    bounds: HashSet<String>,
+    /// Every name in the generics, and how often it occurs there.
+    bounds: HashMap<String, usize>,
+    /// Type parameters declared without bounds of their own.
+    bare: HashSet<String>,
     /// Types that the signature spells without generic arguments.
     concrete: HashSet<String>,
 }
@@ -55,10 +57,13 @@ impl Types {
             generics.type_params().map(|p| &p.ident).chain(generics.const_params().map(|p| &p.ident))
         });
         let parameters = names.map(|name| name.to_string()).collect();
-        let (mut bounds, mut concrete) = (HashSet::new(), HashSet::new());
+        let bare =
+            all.iter().flat_map(|generics| generics.type_params()).filter(|parameter| parameter.bounds.is_empty());
+        let bare = bare.map(|parameter| parameter.ident.to_string()).collect();
+        let (mut bounds, mut concrete) = (HashMap::new(), HashSet::new());
         for generics in all {
             let clause = &generics.where_clause;
-            each_word(quote!(#generics #clause), &mut |word, _| bounds.extend([word]));
+            each_word(quote!(#generics #clause), &mut |word, _| *bounds.entry(word).or_default() += 1);
         }
         let (inputs, output) = (&signature.inputs, &signature.output);
         each_word(quote!(#self_type, #inputs #output), &mut |word, next| {
@@ -66,7 +71,7 @@ impl Types {
                 concrete.insert(word);
             }
         });
-        Self { parameters, bounds, concrete }
+        Self { parameters, bounds, bare, concrete }
     }
 
     /// Whether `Name::function()` has a known type, so far as `Name` decides it.
@@ -79,13 +84,18 @@ impl Types {
 
     /// Whether an operator is likely to exist: the bounds provide it, or are not where operators come from.
     pub fn suggest_operator(&self, operator_trait: &str) -> bool {
-        self.bounds.contains(operator_trait)
-            || self.bounds.iter().any(|bound| listed(NUMBER_TRAITS, bound))
-            || !self.bounds.iter().any(|bound| listed(OPERATOR_TRAITS, bound))
+        self.bound_by(operator_trait)
+            || self.bounds.keys().any(|bound| listed(NUMBER_TRAITS, bound))
+            || !self.bounds.keys().any(|bound| listed(OPERATOR_TRAITS, bound))
     }
 
     pub fn bound_by(&self, name: &str) -> bool {
-        self.bounds.contains(name)
+        self.bounds.contains_key(name)
+    }
+
+    /// Whether a type parameter has no bounds, so that what holds for one type holds for it.
+    pub fn is_unbounded(&self, parameter: &str) -> bool {
+        self.bare.contains(parameter) && self.bounds.get(parameter) == Some(&1)
     }
 
     pub fn classify(&self, spelled: &Type) -> (Kind, Holding) {

@@ -136,7 +136,7 @@ impl Walker<'_> {
             return None;
         }
         // A type may have many impls of `PartialEq`, among which a copy of the right side could not choose.
-        let has_equal = hoist_right || !right.facts.open;
+        let has_equal = hoist_right || right.place.is_some() || !right.facts.open;
         let relations: Vec<_> = Relation::variants(binary.op)
             .iter()
             .copied()

@@ -64,7 +64,8 @@ impl Results {
     }
 }
 
-/// The type with `Self` spelled out and its lifetimes left to inference. `None` if it is generic.
+/// The type with `Self` spelled out and its lifetimes left to inference. `None` if it rests on the
+/// bounds of a generic parameter.
 fn detach(tokens: TokenStream, walker: &Walker) -> Option<TokenStream> {
     let mut detached = TokenStream::new();
     let mut trees = tokens.into_iter().peekable();
@@ -91,6 +92,11 @@ fn detach(tokens: TokenStream, walker: &Walker) -> Option<TokenStream> {
                 }
                 let meant = detach(meant.to_token_stream(), walker)?;
                 detached.extend(quote!((#meant)));
+            }
+            TokenTree::Ident(word) if walker.types.is_unbounded(&word.to_string()) => {
+                // Before `::`, it is the start of an associated type.
+                trees.peek().is_none_or(|next| next.to_string() != ":").then_some(())?;
+                detached.extend(quote!(::mutandis::__private::value::Anything));
             }
             TokenTree::Ident(word) if word == "for" || walker.types.parameters.contains(&word.to_string()) => {
                 return None;

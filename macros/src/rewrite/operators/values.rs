@@ -101,6 +101,7 @@ pub fn of(spelled: &Type, owner: &Owner) -> Vec<Value> {
         }
         Type::Reference(reference) => borrowed(reference, owner),
         Type::Path(path) => named(path, owner),
+        Type::Ptr(_) => vec![Value::usual()],
         _ => Vec::new(),
     };
     values.truncate(MOST_VALUES);
