@@ -92,7 +92,7 @@ impl Switch {
 
     /// Moves `locals`, in place of skipped code that would have.
     pub fn consume(self, locals: &[Ident]) -> TokenStream {
-        quote_spanned!(self.span=> #(::mutandis::__private::Witness::of(&#locals).consume(#locals);)*)
+        quote_spanned!(self.span=> #(::mutandis::__private::Witness::of(&#locals).consume_value(#locals);)*)
     }
 }
 

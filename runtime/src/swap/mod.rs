@@ -49,15 +49,24 @@ impl<T> Witness<T> {
     pub fn of(_: &T) -> Self {
         Self(PhantomData)
     }
+}
 
-    /// Moves a value, as the skipped code would have. Its type is known here, so a `&mut` is
-    /// reborrowed. A destructor would run at another time than after the real edit.
-    pub fn consume(self, _: T) {
+impl<T: ?Sized> Witness<&mut T> {
+    /// The skipped code may only have read through it.
+    pub fn consume_value(self, _: &T) {}
+}
+
+pub trait OwnedWitness<T>: Sized {
+    /// Moves a value, as the skipped code would have. A destructor would run at another time than
+    /// after the real edit.
+    fn consume_value(self, _: T) {
         if std::mem::needs_drop::<T>() {
             unfit();
         }
     }
 }
+
+impl<T> OwnedWitness<T> for Witness<T> {}
 
 /// A field of a struct just built, which should come from the base instead.
 pub struct Field<T>(pub *mut T);

@@ -9,7 +9,7 @@ use crate::rewrite::edit::{Edge, Point};
 #[derive(Default)]
 pub struct Mentions {
     last: HashMap<String, Span>,
-    /// How often each `variable.field` occurs.
+    /// How often each `variable.field` occurs, with `*` as the field of `*variable`.
     fields: HashMap<(String, String), usize>,
     /// Variables that are assigned to, whole or in part.
     assigned: HashSet<String>,
@@ -47,6 +47,9 @@ impl Mentions {
             } else {
                 root.clone_from(&word);
                 self.last.insert(word.clone(), tree.span());
+                if matches!(before, Some(('*', _))) {
+                    *self.fields.entry((word.clone(), "*".into())).or_default() += 1;
+                }
                 let alone = !matches!(punct(place + 1), Some(('.', _)))
                     && !matches!(trees.get(place + 1), Some(TokenTree::Group(next)) if next.delimiter() != Delimiter::Brace);
                 if alone && (previous == "match" || matches!(before, Some(('=', _)))) {

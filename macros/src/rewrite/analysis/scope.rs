@@ -63,6 +63,13 @@ impl Scope {
         self.by_name.get(&name.to_string())?.last().copied()
     }
 
+    /// Notes that the variable's type is known from here on.
+    pub fn settle(&mut self, name: &Ident) {
+        if let Some(local) = self.by_name.get_mut(&name.to_string()).and_then(|locals| locals.last_mut()) {
+            local.open = false;
+        }
+    }
+
     pub fn has_deferred(&self) -> bool {
         self.deferred > 0
     }

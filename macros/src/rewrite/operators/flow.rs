@@ -4,9 +4,10 @@ use quote::{ToTokens, quote_spanned};
 use syn::{Arm, Expr, Pat, RangeLimits};
 
 use crate::rewrite::analysis::facts::{Effects, Facts, Kind};
+use crate::rewrite::analysis::scope::{self, Holding};
 use crate::rewrite::analysis::shape::{self, Precedence};
 use crate::rewrite::catalogue::Operator;
-use crate::rewrite::edit::{Edit, Extent};
+use crate::rewrite::edit::{Edge, Edit, Extent};
 use crate::rewrite::emit::{self, Hoisted};
 use crate::rewrite::table::Mutant;
 use crate::rewrite::walk::{Outcome, Position, Walker};
@@ -32,15 +33,30 @@ fn brief(body: &Expr) -> Option<String> {
 
 impl Walker<'_> {
     /// For each arm, its extent if a wildcard after it would take its place.
-    pub fn deletable_arms(&self, arms: &[Arm]) -> Vec<Option<Extent>> {
+    pub fn deletable_arms(&self, scrutinee: &Expr, arms: &[Arm]) -> Vec<Option<Extent>> {
+        // A binding borrows before its guard runs, and a mutable borrow that outlasts the arm would
+        // then hold in the later arms too.
+        let used_later = shape::route(scrutinee, &self.scope).and_then(|route| {
+            self.scope.get(&route.variable).filter(|local| local.last_use > Edge::Before(route.variable.span()).point())
+        });
+        let may_be_exclusive = self.local(scrutinee).is_some_and(|(_, local)| {
+            local.holding == Holding::Exclusive || local.kind == Kind::Unknown && local.holding == Holding::Owned
+        });
+        let borrows_early = |arm: &Arm| {
+            used_later.is_some()
+                && scope::bindings(&arm.pat)
+                    .iter()
+                    .any(|binding| may_be_exclusive || binding.by_ref.is_some() && binding.mutability.is_some())
+        };
         let wildcard = arms.iter().position(|arm| matches!(arm.pat, Pat::Wild(_)) && arm.attrs.is_empty());
         let fallback = wildcard.and_then(|wildcard| brief(&arms[wildcard].body));
         let deletion = |(place, arm): (usize, &Arm)| {
             let is_equivalent = || Some(place + 1) == wildcard && fallback.is_some() && brief(&arm.body) == fallback;
-            (Some(place) < wildcard && !matches!(arm.pat, Pat::Guard(_)) && !is_equivalent()).then(|| {
-                let end = arm.comma.map_or_else(|| Extent::of(&arm.body), |comma| comma.span.into());
-                Extent::of_tokens(&arm.pat).to(end).with_attributes(&arm.attrs)
-            })
+            (Some(place) < wildcard && !matches!(arm.pat, Pat::Guard(_)) && !is_equivalent() && !borrows_early(arm))
+                .then(|| {
+                    let end = arm.comma.map_or_else(|| Extent::of(&arm.body), |comma| comma.span.into());
+                    Extent::of_tokens(&arm.pat).to(end).with_attributes(&arm.attrs)
+                })
         };
         arms.iter().enumerate().map(deletion).collect()
     }

@@ -30,6 +30,8 @@ pub enum Returns {
 
 pub struct Results {
     spelled: Type,
+    /// The same type with `'_` for each lifetime, where that is valid.
+    unbound: Option<TokenStream>,
     /// The same type, named so that it can be checked outside the function.
     detached: Option<TokenStream>,
     values: Vec<Value>,
@@ -47,13 +49,29 @@ impl Results {
         for value in &mut values {
             value.doubtful &= !walker.types.bound_by("Default");
         }
+        let unbound = (!spells(spelled, |word| listed("for as fn Fn FnMut FnOnce", word)))
+            .then(|| without_lifetimes(tokens.clone()));
         let detached = if matches!(owner, Owner::Unseen) { None } else { detach(tokens, walker) };
-        Some(Self { spelled: spelled.clone(), detached, values })
+        Some(Self { spelled: spelled.clone(), unbound, detached, values })
     }
 
     fn maker(&self, value: &Value, span: Span) -> TokenStream {
         let (recipe, spelled) = (&value.recipe, &self.spelled);
         quote_spanned!(span=> <::mutandis::__private::Candidate<#recipe, #spelled>>::make_value)
+    }
+
+    /// A type may have a default for `'static` only, so lifetimes are left to inference and then cast.
+    fn make(&self, value: &Value, span: Span) -> TokenStream {
+        let recipe = &value.recipe;
+        match self.unbound.as_ref().filter(|_| spells(recipe, |word| word == "Usual")) {
+            Some(unbound) => {
+                quote_spanned!(span=> ::mutandis::__private::cast(<::mutandis::__private::Candidate<#recipe, #unbound>>::make_value()))
+            }
+            None => {
+                let maker = self.maker(value, span);
+                quote_spanned!(span=> #maker())
+            }
+        }
     }
 
     fn mutant(&self, value: &Value, operator: Operator, edit: Edit) -> Mutant {
@@ -64,7 +82,20 @@ impl Results {
     }
 }
 
-/// The type with `Self` spelled out and its lifetimes left to inference. `None` if it rests on the
+fn without_lifetimes(tokens: TokenStream) -> TokenStream {
+    let mut after_apostrophe = false;
+    let rename = |tree| match (std::mem::replace(&mut after_apostrophe, false), tree) {
+        (true, TokenTree::Ident(name)) => proc_macro2::Ident::new("_", name.span()).into(),
+        (_, TokenTree::Group(group)) => Group::new(group.delimiter(), without_lifetimes(group.stream())).into(),
+        (_, tree) => {
+            after_apostrophe = matches!(&tree, TokenTree::Punct(punct) if punct.as_char() == '\'');
+            tree
+        }
+    };
+    tokens.into_iter().map(rename).collect()
+}
+
+/// The type with `Self` spelled out and its lifetimes `'static`. `None` if it rests on the
 /// bounds of a generic parameter.
 fn detach(tokens: TokenStream, walker: &Walker) -> Option<TokenStream> {
     let mut detached = TokenStream::new();
@@ -223,9 +254,8 @@ impl Walker<'_> {
                 let others = results.values.iter().filter(|value| !is_default(value) && !restates(sole, value));
                 others
                     .map(|value| {
-                        (results.mutant(value, Operator::Body, edit(&value.spelling)), results.maker(value, span))
+                        (results.mutant(value, Operator::Body, edit(&value.spelling)), results.make(value, span))
                     })
-                    .map(|(mutant, make)| (mutant, quote!(#make())))
                     .unzip()
             }
             Returns::Iterator(items) if only_returns_tail(signature, body) => {
@@ -275,8 +305,8 @@ impl Walker<'_> {
             Some(results.mutant(value, Operator::EarlyReturn, Edit::whole(extent, &value.spelling)))
         });
         let replacement = self.site(extent.first, mutants.collect::<Vec<_>>()).map(|switch| {
-            let makers = others.iter().map(|(results, value)| results.maker(value, switch.span));
-            let instead = switch.select(quote!(()), makers.map(|make| quote_spanned!(switch.span=> return #make())));
+            let makers = others.iter().map(|(results, value)| results.make(value, switch.span));
+            let instead = switch.select(quote!(()), makers.map(|made| quote_spanned!(switch.span=> return #made)));
             quote_spanned!(switch.span=> { #instead #exit })
         });
         // What it moves is of no concern to the code after it.
@@ -298,9 +328,9 @@ impl Walker<'_> {
             let (off, constructor, arguments) = (switch.off(), &call.func, &call.args);
             let none = quote_spanned!(switch.span=> ::mutandis::__private::value::none_for(#constructor));
             if let Some((results, none)) = by_return {
-                let make = results.maker(none, switch.span);
+                let made = results.make(none, switch.span);
                 // Leaving from the callee's place keeps the argument's temporaries and its expected type.
-                return quote_spanned!(switch.span=> ({ if !#off { return #make() } #constructor })(#arguments));
+                return quote_spanned!(switch.span=> ({ if !#off { return #made } #constructor })(#arguments));
             }
             let consume = switch.consume(&facts.moved);
             quote_spanned!(switch.span=> if #off { #call } else { #consume #none })

@@ -98,20 +98,20 @@ impl Walker<'_> {
             (route.as_ref().and_then(|route| self.scope.get(&route.variable)), shape::is_place(&assignment.left));
         let is_number = matches!(*assignment.right, Expr::Lit(_) | Expr::Cast(_));
         let value = self.value(&mut assignment.right, Position::default());
+        if let Some(variable) = shape::single_name(&assignment.left).filter(|_| !value.open && !self.is_conditional()) {
+            self.scope.settle(variable);
+        }
         // Anything but a place is a pattern.
         let place = if is_place { self.place(&mut assignment.left, Position::place()) } else { self.unseen() };
         let is_copy = is_number && value.kind == Kind::Scalar;
         let only_overwrites = match (&route, target) {
-            (Some(route), Some(target)) if !target.deferred => match &route.field {
+            (Some(route), Some(target)) if !target.deferred => match (&route.field, route.dereferenced) {
                 _ if route.indexed || is_copy => true,
-                None if route.dereferenced => {
-                    !self.mentions.may_move(&route.variable.to_string(), "", 0) || target.holding == Holding::Exclusive
-                }
-                None => target.is_plain(),
-                Some(field) => {
+                (None, false) => target.is_plain(),
+                // Nothing moves out through a reference, but it can out of a `Box`.
+                (field, _) => {
                     target.holding == Holding::Exclusive
-                        || route.dereferenced
-                        || !self.mentions.may_move(&route.variable.to_string(), field, 1)
+                        || !self.mentions.may_move(&route.variable.to_string(), field.as_deref().unwrap_or("*"), 1)
                 }
             },
             (Some(_), _) => false,

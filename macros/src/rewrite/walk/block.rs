@@ -88,11 +88,15 @@ impl Walker<'_> {
                 .map(|(_, block)| walker.branch(|walker| walker.expression(block, Position::enclosed())));
             (value, otherwise.unwrap_or_default())
         });
-        match (attributes::cfg_predicates(&declaration.attrs).next(), &declaration.pat) {
-            (None, pattern) => self.bind(pattern, Local { holding, ..Self::local_from(&value) }),
-            // Another declaration of the name may be the one that is compiled.
-            (Some(_), Pat::Type(typed)) => self.bind(&typed.pat, Self::local_from(&Facts::opaque())),
-            (Some(_), pattern) => self.bind(pattern, Self::local_from(&Facts::opaque())),
+        if attributes::cfg_predicates(&declaration.attrs).next().is_none() {
+            self.bind(&declaration.pat, Local { holding, ..Self::local_from(&value) });
+            return value.and(&otherwise);
+        }
+        // An earlier declaration of the name may be the one that is compiled.
+        for binding in scope::bindings(&declaration.pat) {
+            let earlier = self.scope.get(&binding.ident).unwrap_or_default();
+            let unknown = Self::local_from(&Facts { open: value.open || earlier.open, ..Facts::opaque() });
+            self.declare(binding.ident.to_string(), Local { mutable: true, deferred: earlier.deferred, ..unknown });
         }
         value.and(&otherwise)
     }

@@ -1,6 +1,7 @@
 //! Calls of functions and methods.
 
-use syn::Expr;
+use syn::punctuated::Punctuated;
+use syn::{Expr, Token};
 
 use super::{Operand, Outcome, Position, Walker};
 use crate::rewrite::analysis::facts::{Effects, Facts, Kind};
@@ -16,6 +17,16 @@ pub struct Arguments {
 }
 
 impl Walker<'_> {
+    /// Whether the other arguments, from which a closure's parameters may take their types, have known ones.
+    fn types_closures(&self, arguments: &Punctuated<Expr, Token![,]>) -> bool {
+        arguments.iter().all(|argument| match argument {
+            Expr::Closure(_) | Expr::Lit(_) => true,
+            other => shape::route(other, &self.scope)
+                .and_then(|route| self.scope.get(&route.variable))
+                .is_some_and(|local| !local.open),
+        })
+    }
+
     pub(super) fn call(&mut self, expression: &mut Expr, at: Position) -> Outcome {
         let (extent, name) = (Extent::of(expression), shape::callee(expression).unwrap_or_default());
         let Expr::Call(call) = expression else { return Facts::opaque().into() };
@@ -30,7 +41,8 @@ impl Walker<'_> {
         };
         let owner = owner.unwrap_or_default();
         let callee = self.place(&mut call.func, Position::place());
-        let inner = Position { untyped: at.untyped && constructs, ..Position::default() };
+        let types_closure = !constructs && name != "new" && call.args.len() > 1 && self.types_closures(&call.args);
+        let inner = Position { untyped: at.untyped && constructs, types_closure, ..Position::default() };
         let arguments =
             self.frozen_if(noise::has_quiet_arguments(&name), |walker| walker.values(&mut call.args, inner));
         let decided = explicit || self.types.is_concrete(&owner);
@@ -75,9 +87,8 @@ impl Walker<'_> {
             if let Some(outcome) = walker.predicate_call(call, &receiver, &facts) {
                 return outcome;
             }
-            let closures_typed = !facts.open
-                && !call.args.iter().any(|argument| shape::callee(argument).is_some() && call.args.len() > 1);
-            let inner = Position { types_closure: closures_typed, ..Position::default() };
+            let inner =
+                Position { types_closure: !facts.open && walker.types_closures(&call.args), ..Position::default() };
             let only = match call.args.first_mut() {
                 Some(argument) if crate::rewrite::operators::method::has_opposite(&name) => {
                     Some(walker.operand(argument, inner))
@@ -85,7 +96,12 @@ impl Walker<'_> {
                 _ => None,
             };
             only.iter().for_each(|only| facts.absorb(&only.facts));
-            facts.absorb(&walker.values(call.args.iter_mut().skip(usize::from(only.is_some())), inner));
+            let others = walker.values(call.args.iter_mut().skip(usize::from(only.is_some())), inner);
+            facts.absorb(&others);
+            let fills = !others.open && !walker.is_conditional() && names::listed("push push_back insert", &name);
+            if let Some(collection) = shape::single_name(&call.receiver).filter(|_| fills) {
+                walker.scope.settle(collection);
+            }
             walker.swap_method(call, Arguments { receiver, only, facts }, at)
         });
         outcome.facts.open |= call.turbofish.is_none() && names::is_polymorphic(&name);

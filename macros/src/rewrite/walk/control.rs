@@ -96,10 +96,11 @@ impl Walker<'_> {
     }
 
     pub(super) fn choice(&mut self, choice: &mut syn::ExprMatch, at: Position) -> Facts {
+        let deletable = self.deletable_arms(&choice.expr, &choice.arms);
         let scrutinee = self.scrutinee(&mut choice.expr);
         let matched = Self::local_from(&scrutinee);
         let mut alternatives = Alternatives::after(scrutinee);
-        let deletable = self.deletable_arms(&choice.arms);
+
         for (arm, deletion) in choice.arms.iter_mut().zip(deletable) {
             attributes::relax_expectations(&mut arm.attrs);
             let facts = self.under(&arm.attrs, |walker| {

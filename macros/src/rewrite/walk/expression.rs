@@ -83,7 +83,7 @@ impl Walker<'_> {
         let moves = shape::is_place(expression);
         let mut facts = self.expression(expression, at);
         match holder {
-            Some(_) if self.frame.is_async => facts.pinned = true,
+            Some((_, local)) if self.frame.is_async || local.open => facts.pinned = true,
             holder => facts.moved.extend(holder.map(|(name, _)| name)),
         }
         if moves && facts.kind != Kind::Scalar { facts.with_effects(Effects::Moves) } else { facts }

@@ -201,6 +201,11 @@ impl<'a> Walker<'a> {
         result
     }
 
+    /// Whether the code being walked may be left out of the build.
+    pub fn is_conditional(&self) -> bool {
+        !self.table.predicates.is_empty()
+    }
+
     pub fn frozen_if<T>(&mut self, frozen: bool, walk: impl FnOnce(&mut Self) -> T) -> T {
         let outer = self.frozen;
         self.frozen |= frozen;
