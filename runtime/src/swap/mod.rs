@@ -68,13 +68,14 @@ pub trait OwnedWitness<T>: Sized {
 
 impl<T> OwnedWitness<T> for Witness<T> {}
 
-/// A field of a struct just built, which should come from the base instead.
+/// A field of a struct just built, which should come from the base instead. The base's type may
+/// have other lifetimes.
 pub struct Field<T>(pub *mut T);
 
 impl<T> Field<T> {
     /// Takes the field of a base that is never used or dropped again.
-    pub fn take(self, base: *const T) {
-        self.set(duplicate(base));
+    pub fn take<B>(self, base: *const B) {
+        self.set(cast(duplicate(base)));
     }
 
     fn set(self, value: ManuallyDrop<T>) {
@@ -84,28 +85,28 @@ impl<T> Field<T> {
 }
 
 impl<T: Copy> Field<T> {
-    pub fn copy_field(self, base: *const T) {
+    pub fn copy_field<B>(self, base: *const B) {
         self.take(base);
     }
 }
 
 impl<T: Clone> Field<T> {
-    pub fn clone_field(self, base: *const T) {
-        self.set(duplicate(base).clone());
+    pub fn clone_field<B>(self, base: *const B) {
+        self.set(cast::<_, ManuallyDrop<T>>(duplicate(base)).clone());
     }
 }
 
-pub trait UnfitField<T>: Sized {
-    fn copy_field(self, _: *const T) {
+pub trait UnfitField: Sized {
+    fn copy_field<B>(self, _: *const B) {
         unfit()
     }
 
-    fn clone_field(self, _: *const T) {
+    fn clone_field<B>(self, _: *const B) {
         unfit()
     }
 }
 
-impl<T> UnfitField<T> for Field<T> {}
+impl<T> UnfitField for Field<T> {}
 
 fn duplicate<T>(place: *const T) -> ManuallyDrop<T> {
     // SAFETY: see the module's note on pointers. The copy is not dropped.

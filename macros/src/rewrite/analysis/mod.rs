@@ -5,6 +5,7 @@ pub mod facts;
 pub mod mentions;
 pub mod names;
 pub mod noise;
+pub mod respell;
 pub mod scope;
 pub mod shape;
 pub mod types;

@@ -1,18 +1,19 @@
 //! Replacing what a function returns: its whole body, an early return, or a `Some`.
 
-use proc_macro2::{Group, Span, TokenStream, TokenTree};
+use proc_macro2::{Span, TokenStream, TokenTree};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::{Block, Expr, GenericArgument, PathArguments, ReturnType, Signature, Stmt, Type, TypeParamBound};
 
 use super::values::{self, Value};
 use crate::rewrite::analysis::facts::{Effects, Facts};
 use crate::rewrite::analysis::names::listed;
+use crate::rewrite::analysis::respell::{Spelling, respell};
 use crate::rewrite::analysis::types::spells;
 use crate::rewrite::analysis::{noise, shape};
 use crate::rewrite::catalogue::Operator;
 use crate::rewrite::edit::{Edit, Extent};
 use crate::rewrite::emit;
-use crate::rewrite::items::Owner;
+
 use crate::rewrite::table::Mutant;
 use crate::rewrite::walk::{Outcome, Position, Walker};
 
@@ -49,9 +50,8 @@ impl Results {
         for value in &mut values {
             value.doubtful &= !walker.types.bound_by("Default");
         }
-        let unbound = (!spells(spelled, |word| listed("for as fn Fn FnMut FnOnce", word)))
-            .then(|| without_lifetimes(tokens.clone()));
-        let detached = if matches!(owner, Owner::Unseen) { None } else { detach(tokens, walker) };
+        let unbound = respell(tokens.clone(), Spelling::Unbound, owner, &walker.types);
+        let detached = respell(tokens, Spelling::Detached, owner, &walker.types);
         Some(Self { spelled: spelled.clone(), unbound, detached, values })
     }
 
@@ -80,62 +80,6 @@ impl Results {
             self.detached.as_ref().map(|detached| quote!(<::mutandis::__private::Candidate<#recipe, #detached>>::FITS));
         Mutant::new(operator, edit).doubtful_if(value.doubtful && fits.is_none()).requiring(fits)
     }
-}
-
-fn without_lifetimes(tokens: TokenStream) -> TokenStream {
-    let mut after_apostrophe = false;
-    let rename = |tree| match (std::mem::replace(&mut after_apostrophe, false), tree) {
-        (true, TokenTree::Ident(name)) => proc_macro2::Ident::new("_", name.span()).into(),
-        (_, TokenTree::Group(group)) => Group::new(group.delimiter(), without_lifetimes(group.stream())).into(),
-        (_, tree) => {
-            after_apostrophe = matches!(&tree, TokenTree::Punct(punct) if punct.as_char() == '\'');
-            tree
-        }
-    };
-    tokens.into_iter().map(rename).collect()
-}
-
-/// The type with `Self` spelled out and its lifetimes `'static`. `None` if it rests on the
-/// bounds of a generic parameter.
-fn detach(tokens: TokenStream, walker: &Walker) -> Option<TokenStream> {
-    let mut detached = TokenStream::new();
-    let mut trees = tokens.into_iter().peekable();
-    while let Some(tree) = trees.next() {
-        match tree {
-            TokenTree::Group(group) => {
-                Group::new(group.delimiter(), detach(group.stream(), walker)?).to_tokens(&mut detached)
-            }
-            TokenTree::Punct(apostrophe) if apostrophe.as_char() == '\'' => {
-                trees.next();
-                detached.extend(quote!('static));
-            }
-            TokenTree::Ident(word) if word == "Self" => {
-                let Owner::Impl { self_type, associated, .. } = &walker.around.owner else { return None };
-                let meant = match trees.next_if(|next| next.to_string() == ":") {
-                    Some(_) => trees
-                        .nth(1)
-                        .and_then(|name| associated.iter().find(|(known, _)| *known == name.to_string()))
-                        .map(|(_, definition)| definition)?,
-                    None => self_type,
-                };
-                if spells(meant, |word| word == "Self" || word == "impl") {
-                    return None;
-                }
-                let meant = detach(meant.to_token_stream(), walker)?;
-                detached.extend(quote!((#meant)));
-            }
-            TokenTree::Ident(word) if walker.types.is_unbounded(&word.to_string()) => {
-                // Before `::`, it is the start of an associated type.
-                trees.peek().is_none_or(|next| next.to_string() != ":").then_some(())?;
-                detached.extend(quote!(::mutandis::__private::value::Anything));
-            }
-            TokenTree::Ident(word) if word == "for" || walker.types.parameters.contains(&word.to_string()) => {
-                return None;
-            }
-            other => other.to_tokens(&mut detached),
-        }
-    }
-    Some(detached)
 }
 
 fn iterator_item(bounds: &syn::TypeImplTrait) -> Option<&Type> {
