@@ -11,8 +11,12 @@ Each mutant is a test, named `FILE:LINE:COLUMN FUNCTION OPERATOR ID`.
 
 Options of mutandis:
       --backend <fork|spawn>  How tests are started [default: fork where it is safe; env: MUTANDIS_BACKEND]
-      --no-doctests           Judge by unit and integration tests only
-      --unconfined            Let mutants write wherever the tests can
+      --no-doc                Judge by unit and integration tests only
+      --test-package <NAME>   Judge by this workspace member's tests too [env: MUTANDIS_TEST_PACKAGES, with commas]
+      --test-workspace        Judge by the tests of every member
+      --allow-write <PATH>    Let the tests that need it write there [env: MUTANDIS_ALLOW_WRITE, a list like PATH]
+      --unconfined            Let the tests that need it write anywhere, under mutants too
+      --no-shortcuts          Run every test that reaches a mutant, each in a process of its own
       --report-dir <DIR>      Where report.json goes [default: target/mutandis/PACKAGE]
       --project-root <DIR>    The folder that the report says its paths start from
 ";
@@ -27,13 +31,23 @@ pub enum Backend {
     Spawn,
 }
 
+/// The other members of the workspace whose tests judge too.
+#[derive(Default)]
+pub struct TestPackages {
+    pub all: bool,
+    pub names: Vec<String>,
+}
+
 #[derive(Default)]
 pub struct Arguments {
     /// Without its filter: libtest takes several, and libtest-mimic only one.
     pub libtest: libtest_mimic::Arguments,
     pub filters: Vec<String>,
     pub backend: Backend,
-    pub no_doctests: bool,
+    pub no_doc: bool,
+    pub no_shortcuts: bool,
+    pub test_packages: TestPackages,
+    pub grants: Vec<PathBuf>,
     pub unconfined: bool,
     pub report_directory: Option<PathBuf>,
     pub project_root: Option<PathBuf>,
@@ -53,7 +67,11 @@ impl Arguments {
                 "--backend" => backend = Some(value()?),
                 "--report-dir" => arguments.report_directory = Some(value()?.into()),
                 "--project-root" => arguments.project_root = Some(value()?.into()),
-                "--no-doctests" => arguments.no_doctests = true,
+                "--no-doc" => arguments.no_doc = true,
+                "--no-shortcuts" => arguments.no_shortcuts = true,
+                "--test-package" => arguments.test_packages.names.push(value()?),
+                "--test-workspace" => arguments.test_packages.all = true,
+                "--allow-write" => arguments.grants.push(value()?.into()),
                 "--unconfined" => arguments.unconfined = true,
                 "--no-capture" => for_libtest.push("--nocapture".into()),
                 "--help" | "-h" => {
@@ -64,6 +82,18 @@ impl Arguments {
                 _ if name.starts_with('-') => for_libtest.push(word),
                 _ => arguments.filters.push(word),
             }
+        }
+        let packages = std::env::var("MUTANDIS_TEST_PACKAGES").unwrap_or_default();
+        arguments
+            .test_packages
+            .names
+            .extend(packages.split(',').map(str::trim).filter(|name| !name.is_empty()).map(String::from));
+        let grants = std::env::var_os("MUTANDIS_ALLOW_WRITE").unwrap_or_default();
+        arguments.grants.extend(std::env::split_paths(&grants).filter(|path| !path.as_os_str().is_empty()));
+        for path in &mut arguments.grants {
+            *path = path
+                .canonicalize()
+                .map_err(|cause| Error::Usage(format!("cannot allow writing to {}: {cause}", path.display())))?;
         }
         arguments.backend = match backend.as_deref() {
             None | Some("fork") => Backend::Fork,

@@ -1,14 +1,16 @@
-//! Runs each test once, unmutated and in a fresh process, and records what it reaches.
+//! Runs each test unmutated and in a fresh process, and records what it reaches.
 
 use std::collections::HashMap;
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::OnceLock;
 use std::time::Duration;
 
 use mutandis::protocol::Mode;
 
-use crate::error::{Context, Error, Result};
+use crate::control::{self, Standing, Trust};
+use crate::error::{Error, Result};
 use crate::mutants::Mutant;
-use crate::process::{Leash, Pool, Worker};
+use crate::plan;
+use crate::process::{Company, Leash, Limits, Pool, Run, Usage, Worker};
 use crate::suite::Test;
 
 /// A test that takes longer than this unmutated is taken to hang.
@@ -18,45 +20,61 @@ const PATIENCE: Duration = Duration::from_secs(30 * 60);
 pub struct Probed {
     pub test: Test,
     pub leash: Leash,
-    pub elapsed: Duration,
-    /// The function, the counter and its ticks, for each counter that ticked.
-    pub ticks: Vec<(usize, usize, u64)>,
+    pub usage: Usage,
+    /// What a run is expected to take.
+    pub cost: Duration,
+    /// In order, without those that stayed at zero.
+    pub counts: Vec<(Counter, u64)>,
+    pub trust: Trust,
 }
 
-/// The function, the site, and a bit for each variant that might have made a difference there.
-type Visit = (usize, usize, u32);
+/// The function's place on the board, and the counter's number in it.
+pub type Counter = (usize, usize);
+
+/// The function's place on the board, and the site's number in it.
+type Site = (u32, u32);
+
+/// A bit for each variant that might have made a difference at a site.
+type Infected = u32;
+
+impl Probed {
+    pub fn count(&self, counter: Counter) -> u64 {
+        self.counts.binary_search_by_key(&counter, |&(counter, _)| counter).map_or(0, |place| self.counts[place].1)
+    }
+
+    pub fn company(&self) -> Company {
+        if self.leash.is_private() && self.trust.standing() == Standing::Sound {
+            Company::Others
+        } else {
+            Company::Alone
+        }
+    }
+}
 
 #[derive(Default)]
 pub struct Baseline {
     pub tests: Vec<Probed>,
-    visits: HashMap<(usize, usize), Vec<(usize, u32)>>,
+    visits: HashMap<Site, Vec<(u32, Infected)>>,
 }
 
 impl Baseline {
-    pub fn probe(tests: Vec<Test>, pool: &'static Pool, threads: usize) -> Result<Self> {
-        let next = AtomicUsize::new(0);
-        let probe_some = |worker: &mut Worker| {
-            let mut passed = Vec::new();
-            loop {
-                let place = next.fetch_add(1, Relaxed);
-                let Some(test) = tests.get(place) else { return Ok(passed) };
-                passed.push((place, probe(test, worker).inspect_err(|_| next.store(tests.len(), Relaxed))?));
-            }
-        };
-        let parts: Result<Vec<_>> = std::thread::scope(|scope| {
-            let workers: Vec<_> =
-                (0..threads.min(tests.len())).map(|_| scope.spawn(|| pool.with_worker(probe_some))).collect();
-            workers.into_iter().map(|worker| worker.join().expect("a probe does not panic")).collect()
-        });
-        let mut findings: Vec<_> = parts?.into_iter().flatten().collect();
-        findings.sort_by_key(|&(place, _)| place);
+    pub fn probe(tests: Vec<Test>, pool: &'static Pool, exact: u64) -> Result<Self> {
+        let findings: Vec<_> = tests.iter().map(|_| OnceLock::new()).collect();
+        pool.each(tests.len(), pool.settings.threads, &|place, worker| {
+            let finding = Probe { test: &tests[place], pool, exact, worker }.find()?;
+            findings[place].get_or_init(|| finding);
+            Ok(())
+        })?;
         let mut baseline = Self::default();
-        for (test, (_, finding)) in tests.into_iter().zip(findings) {
-            let Some(Finding { leash, elapsed, ticks, visits }) = finding else { continue };
-            for (function, site, infected) in visits {
-                baseline.visits.entry((function, site)).or_default().push((baseline.tests.len(), infected));
+        for (test, finding) in tests.into_iter().zip(findings) {
+            let Some(Some((Finding { leash, usage, counts, visits }, standing))) = finding.into_inner() else {
+                continue;
+            };
+            for (site, infected) in visits {
+                baseline.visits.entry(site).or_default().push((baseline.tests.len() as u32, infected));
             }
-            baseline.tests.push(Probed { test, leash, elapsed, ticks });
+            let cost = plan::cost(&test, &usage, &counts);
+            baseline.tests.push(Probed { test, leash, usage, cost, counts, trust: Trust::new(standing) });
         }
         Ok(baseline)
     }
@@ -65,8 +83,8 @@ impl Baseline {
     pub fn reaching(&self, mutant: &Mutant) -> Vec<(usize, bool)> {
         let mut tests = Vec::new();
         for switch in &mutant.switches {
-            let visits = self.visits.get(&(switch.function, switch.site)).into_iter().flatten();
-            tests.extend(visits.map(|&(test, infected)| (test, infected >> (switch.variant - 1) & 1 == 1)));
+            let visits = self.visits.get(&(switch.function as u32, switch.site as u32)).into_iter().flatten();
+            tests.extend(visits.map(|&(test, infected)| (test as usize, infected >> (switch.variant - 1) & 1 == 1)));
         }
         if mutant.switches.len() > 1 {
             tests.sort_by_key(|&(test, infected)| (test, !infected));
@@ -78,58 +96,85 @@ impl Baseline {
 
 struct Finding {
     leash: Leash,
-    elapsed: Duration,
-    ticks: Vec<(usize, usize, u64)>,
-    visits: Vec<Visit>,
+    usage: Usage,
+    counts: Vec<(Counter, u64)>,
+    visits: Vec<(Site, Infected)>,
 }
 
 enum Attempt {
     Passed(Finding),
     Ignored,
-    Failed(String),
+    Failed(Run),
+    /// It, or a test beside it, changed the checkout.
+    Intruded,
 }
 
-/// Finds the shortest leash on which the test passes. `None` if it is ignored.
-fn probe(test: &Test, worker: &mut Worker) -> Result<Option<Finding>> {
-    let mut attempt = |leash| attempt(test, leash, worker).context(format_args!("run {}", test.name));
-    match attempt(Leash::Shared)? {
-        Attempt::Passed(finding) => return Ok(Some(finding)),
-        Attempt::Ignored => return Ok(None),
-        Attempt::Failed(_) => {}
-    }
-    // Unmutated, it does nothing that `cargo test` would not.
-    let unconfined = match attempt(Leash::Unconfined)? {
-        Attempt::Passed(finding) => finding,
-        Attempt::Ignored => return Ok(None),
-        Attempt::Failed(output) => {
-            return Err(Error::Baseline { test: test.name.clone(), program: test.source.clone(), output });
+struct Probe<'a> {
+    test: &'a Test,
+    pool: &'a Pool,
+    exact: u64,
+    worker: &'a mut Worker,
+}
+
+impl Probe<'_> {
+    /// Finds the shortest leash on which the test passes. `None` if it is ignored.
+    fn find(&mut self) -> Result<Option<(Finding, Standing)>> {
+        let shortest = self.pool.leashes[0];
+        let mut output = String::new();
+        match self.attempt(shortest, Company::Others)? {
+            Attempt::Passed(finding) => return Ok(Some((finding, Standing::Sound))),
+            Attempt::Ignored => return Ok(None),
+            Attempt::Failed(run) if !control::was_denied(&run) => {
+                if let Some(found) = self.retry(shortest, control::tries(run.usage.elapsed))? {
+                    return Ok(Some(found));
+                }
+            }
+            Attempt::Failed(_) | Attempt::Intruded => {}
         }
-    };
-    // Many systems forbid the overlay, and a test that reaches nothing never runs again.
-    let shorter = [Leash::Alone, Leash::Overlay].into_iter().filter(|_| !unconfined.visits.is_empty());
-    let confined = shorter
-        .into_iter()
-        .find_map(|leash| if let Ok(Attempt::Passed(finding)) = attempt(leash) { Some(finding) } else { None });
-    Ok(confined.or(Some(unconfined)))
-}
+        // Unmutated, it does nothing on the longest leash that `cargo test` would not.
+        for &leash in &self.pool.leashes {
+            match self.attempt(leash, Company::Alone) {
+                Ok(Attempt::Passed(finding)) => return Ok(Some((finding, Standing::Sound))),
+                Ok(Attempt::Failed(run)) => output = run.output,
+                // A folder may not take a layer, or a copy.
+                Err(error) if leash == Leash::Unconfined || matches!(error, Error::Interrupted) => return Err(error),
+                Ok(Attempt::Ignored | Attempt::Intruded) | Err(_) => {}
+            }
+        }
+        Err(Error::Baseline { test: self.test.name.clone(), program: self.test.source.clone(), output })
+    }
 
-fn attempt(test: &Test, leash: Leash, worker: &mut Worker) -> std::io::Result<Attempt> {
-    worker.board.begin(Mode::Probe, u64::MAX);
-    let run = worker.run(&[test], leash, false, PATIENCE)?;
-    match test.passed_in(&run) {
-        None => return Ok(Attempt::Failed(run.output)),
-        Some(0) => return Ok(Attempt::Ignored),
-        Some(_) => {}
+    /// Tells whether a failure came from the tests beside it or from chance. `None` if it never passes.
+    fn retry(&mut self, leash: Leash, tries: usize) -> Result<Option<(Finding, Standing)>> {
+        let (mut passed, mut has_failed) = (None, self.pool.settings.threads == 1);
+        for _ in 0..tries {
+            match self.attempt(leash, Company::Alone)? {
+                Attempt::Passed(finding) => passed = Some(finding),
+                _ => has_failed = true,
+            }
+            if has_failed && passed.is_some() {
+                break;
+            }
+        }
+        Ok(passed.map(|finding| (finding, if has_failed { Standing::Flaky } else { Standing::Collides })))
     }
-    let (mut ticks, mut visits) = (Vec::new(), Vec::new());
-    for function in worker.board.entered() {
-        let region = worker.board.region(function);
-        ticks.extend(
-            (0..region.counters)
-                .map(|counter| (function, counter, region.ticks(counter)))
-                .filter(|&(.., ticks)| ticks > 0),
-        );
-        visits.extend(region.reached().map(|(site, infected)| (function, site, infected)));
+
+    fn attempt(&mut self, leash: Leash, company: Company) -> Result<Attempt> {
+        self.worker.board.begin(Mode::Probe, u64::MAX, self.exact);
+        let run = match self.worker.run(&[self.test], leash, company, Limits::lasting(PATIENCE)) {
+            Err(Error::CheckoutChanged(_)) => return Ok(Attempt::Intruded),
+            run => run?,
+        };
+        match self.test.passed_in(&run) {
+            None => return Ok(Attempt::Failed(run)),
+            Some(0) => return Ok(Attempt::Ignored),
+            Some(_) => {}
+        }
+        let (board, mut visits) = (&self.worker.board, Vec::new());
+        for function in board.entered() {
+            let reached = board.region(function).reached();
+            visits.extend(reached.map(|(site, infected)| ((function as u32, site as u32), infected)));
+        }
+        Ok(Attempt::Passed(Finding { leash, usage: run.usage, counts: crate::budget::counts(board), visits }))
     }
-    Ok(Attempt::Passed(Finding { leash, elapsed: run.elapsed, ticks, visits }))
 }

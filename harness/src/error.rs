@@ -27,6 +27,9 @@ pub enum Error {
     NoTests,
     Cargo { command: String, output: String },
     Baseline { test: String, program: String, output: String },
+    Control { test: String, program: String, output: String },
+    CheckoutChanged(std::path::PathBuf),
+    Interrupted,
     Io { action: String, cause: io::Error },
 }
 
@@ -69,6 +72,19 @@ impl fmt::Display for Error {
                 "the baseline failed: `{test}` in {program} fails on its own with no mutant on\n{output}\n\
                  next: fix the test or mark it `#[ignore]`; a test that already fails cannot judge a mutant"
             ),
+            Self::Control { test, program, output } => write!(
+                out,
+                "a control run failed: `{test}` in {program} passed at first, and now keeps failing with no mutant on\n\
+                 {output}\nnext: make the test independent of what earlier runs leave behind, as in a database"
+            ),
+            Self::CheckoutChanged(path) => write!(
+                out,
+                "{} changed during the run, and this system cannot keep mutants from writing there\n\
+                 next: check your files; have the tests write only below `std::env::temp_dir()` or their working \
+                 directory, and save nothing in the workspace during a run",
+                path.display()
+            ),
+            Self::Interrupted => write!(out, "interrupted before any verdict"),
             Self::Io { action, cause } => write!(out, "could not {action}: {cause}"),
         }
     }

@@ -1,214 +1,156 @@
-//! Runs tests against one mutant until one fails.
+//! Runs tests against one mutant until one fails, and makes sure that the mutant is the cause.
 
-use std::collections::HashMap;
-use std::sync::Mutex;
 use std::time::Duration;
 
-use mutandis::protocol::{Ending, Mode};
-
 use crate::baseline::{Baseline, Probed};
-use crate::error::{Context, Error, Result};
+use crate::budget::Patience;
+use crate::control::{self, Standing};
+use crate::error::Result;
+use crate::hearing::{Court, Hearing, Terms};
 use crate::libtest;
-use crate::listing::Function;
 use crate::mutants::Mutant;
 use crate::plan::{self, Record};
-use crate::process::{End, Leash, Pool, Run, Worker};
+use crate::process::{Leash, Run, Worker};
 use crate::verdict::{TestRef, Verdict};
 
 const UNFIT: &str = "the change does not fit the types here";
 
-/// One set of tests, and what has been learnt about which of them kill.
-pub struct Jury {
-    pub baseline: Baseline,
-    records: Mutex<HashMap<usize, Record>>,
+/// A verdict from a run.
+pub struct Ruling {
+    pub verdict: Verdict,
+    /// Of the test that detected the mutant, at the time.
+    standing: Standing,
+    /// False while it rests on one failure, which may have been chance.
+    pub is_confirmed: bool,
 }
 
-pub struct Court {
-    pub pool: &'static Pool,
-    pub functions: &'static [Function],
-    pub unconfined: bool,
-}
-
-/// What the juries so far have seen of a mutant that none has detected.
-#[derive(Default)]
-pub struct Evidence {
-    reached_by: Vec<TestRef>,
-    infected: bool,
-    /// A test that might have detected it, but cannot be run safely.
-    withheld: Option<TestRef>,
-}
-
-impl Evidence {
-    pub fn verdict(self, mutant: &Mutant) -> Verdict {
-        match self.withheld {
-            Some(probed) => Verdict::Skipped(format!(
-                "`{}` passes only if it may write to your files; pass --unconfined to let mutants do so",
-                probed.test.name
-            )),
-            None if !self.reached_by.is_empty() => {
-                Verdict::Survived { reached_by: self.reached_by, infected: self.infected }
-            }
-            None if mutant.doubtful => {
-                Verdict::Skipped("no test reaches it, and the change may not fit the types here".into())
-            }
-            None => Verdict::Uncovered,
-        }
-    }
-}
-
-enum Hearing {
-    Passed,
-    Unfit,
-    Runaway(String),
-    TimedOut,
-    Failed,
-}
-
-impl Jury {
-    pub fn new(baseline: Baseline) -> Self {
-        Self { baseline, records: Mutex::default() }
-    }
-
-    fn with_record<T>(&self, mutant: &Mutant, work: impl FnOnce(&mut Record) -> T) -> T {
-        work(
-            self.records
-                .lock()
-                .expect("no thread panics with the lock")
-                .entry(mutant.switches[0].function)
-                .or_default(),
-        )
+impl Ruling {
+    /// False once its test has been found to collide, or to be flaky.
+    pub fn holds(&self) -> bool {
+        self.verdict.detected_by().is_none_or(|probed| probed.trust.standing() == self.standing)
     }
 }
 
 impl Court {
-    /// The verdict, if this jury reaches one.
-    pub fn hear(&self, mutant: &Mutant, jury: &'static Jury, evidence: &mut Evidence) -> Result<Option<Verdict>> {
-        let tests = &jury.baseline.tests;
-        let mut waiting = Vec::new();
-        for (test, infected) in jury.baseline.reaching(mutant) {
-            evidence.reached_by.push(&tests[test]);
-            evidence.infected |= infected;
-            match infected {
-                true if tests[test].leash == Leash::Unconfined && !self.unconfined => {
-                    evidence.withheld = Some(&tests[test])
-                }
-                true => waiting.push(test),
-                false => {}
-            }
-        }
-        if waiting.is_empty() {
-            return Ok(None);
-        }
-        jury.with_record(mutant, |record| record.order(&mut waiting, tests, &mutant.function));
-        self.pool.with_worker(|worker| self.hear_each(mutant, jury, waiting, worker))
+    pub fn may_run(&self, probed: &Probed) -> bool {
+        self.unconfined || probed.leash != Leash::Unconfined
     }
 
-    fn hear_each(
+    /// The tests that might detect the mutant.
+    pub fn candidates(&self, mutant: &Mutant, baseline: &Baseline) -> Vec<usize> {
+        let reaching = baseline.reaching(mutant).into_iter();
+        let able =
+            reaching.filter(|&(test, infected)| (infected || !self.shortcuts) && self.may_run(&baseline.tests[test]));
+        able.map(|(test, _)| test).collect()
+    }
+
+    /// `None` if the mutant passes every test but those that are `excused`.
+    pub fn hear(
         &self,
         mutant: &Mutant,
-        jury: &'static Jury,
-        mut waiting: Vec<usize>,
+        baseline: &'static Baseline,
+        excused: &[TestRef],
+        record: &mut Record,
         worker: &mut Worker,
-    ) -> Result<Option<Verdict>> {
-        let tests = &jury.baseline.tests;
-        let (mut spent, mut may_share) = (Duration::ZERO, true);
+    ) -> Result<Option<Ruling>> {
+        let (tests, mut waiting) = (&baseline.tests, self.candidates(mutant, baseline));
+        if !excused.is_empty() {
+            waiting.retain(|&test| !excused.iter().any(|&other| std::ptr::eq(other, &tests[test])));
+        }
+        if self.shortcuts {
+            record.order(&mut waiting, tests, &mutant.function);
+        }
+        let (mut spent, mut may_share) = (Duration::ZERO, self.shortcuts);
         while !waiting.is_empty() {
             let mut batch = plan::next_batch(&mut waiting, tests, if may_share { spent } else { Duration::ZERO });
+            spent += plan::STARTING + batch.iter().map(|&test| tests[test].cost).sum::<Duration>();
+
             if batch.len() > 1 {
                 let members: Vec<_> = batch.iter().map(|&test| &tests[test]).collect();
-                let (hearing, run) = self.run(Some(mutant), &members, None, worker)?;
-                spent += run.elapsed;
+                let (hearing, run) = self.run(Some(mutant), &members, Terms::usual(members[0]), worker)?;
                 if let Hearing::Passed = hearing {
                     continue;
                 }
                 // Only a test that fails in a process of its own has a say: its neighbours may be the cause.
                 let suspect = libtest::last_started(&run.output)
                     .and_then(|name| members.iter().position(|probed| probed.test.name == name));
+
                 let suspect = batch.swap_remove(suspect.unwrap_or_default());
                 waiting.extend(batch.into_iter().rev());
                 (batch, may_share) = (vec![suspect], false);
             }
-            let (verdict, elapsed) = self.hear_one(mutant, &tests[batch[0]], worker)?;
-            jury.with_record(mutant, |record| record.note(batch[0], verdict.is_some()));
-            if verdict.is_some() {
-                return Ok(verdict);
+            let ruling = self.hear_one(mutant, &tests[batch[0]], worker)?;
+            record.note(batch[0], ruling.is_some());
+            if ruling.is_some() {
+                return Ok(ruling);
             }
-            spent += elapsed;
         }
         Ok(None)
     }
 
-    fn hear_one(&self, mutant: &Mutant, probed: TestRef, worker: &mut Worker) -> Result<(Option<Verdict>, Duration)> {
-        let (mut hearing, mut run) = self.run(Some(mutant), &[probed], None, worker)?;
-        let clashed = matches!(hearing, Hearing::Failed)
-            && ["AddrInUse", "Address already in use"].iter().any(|sign| run.output.contains(sign));
-        if clashed || matches!(hearing, Hearing::TimedOut) {
-            let (control, unmutated) = self.run(None, &[probed], Some(10 * plan::deadline(&[probed])), worker)?;
-            if !matches!(control, Hearing::Passed) {
-                return Err(Error::Baseline {
-                    test: probed.test.name.clone(),
-                    program: probed.test.source.clone(),
-                    output: unmutated.output,
-                });
-            }
-            (hearing, run) = self.run(
-                Some(mutant),
-                &[probed],
-                Some(plan::confirming_deadline(unmutated.elapsed.max(probed.elapsed))),
-                worker,
-            )?;
+    fn hear_one(&self, mutant: &Mutant, probed: TestRef, worker: &mut Worker) -> Result<Option<Ruling>> {
+        let standing = probed.trust.standing();
+        if standing == Standing::Flaky {
+            return Ok(None);
         }
+        let (first, run) = self.run(Some(mutant), &[probed], Terms::usual(probed), worker)?;
+        let (hearing, is_confirmed) = match first {
+            Hearing::Passed | Hearing::Unfit | Hearing::Runaway { is_certain: true, .. } => (first, true),
+            Hearing::TimedOut(_) => (self.confirm_alone(mutant, probed, worker)?, true),
+            _ => match self.other_terms(probed, &run) {
+                Some(terms) => (self.run(Some(mutant), &[probed], terms, worker)?.0, true),
+                None => (first, false),
+            },
+        };
         let verdict = match hearing {
-            Hearing::Passed => None,
-            Hearing::Unfit => Some(Verdict::Skipped(UNFIT.into())),
-            Hearing::Runaway(cause) => Some(Verdict::Runaway(probed, cause)),
-            Hearing::TimedOut => Some(Verdict::Timeout(probed)),
-            Hearing::Failed => Some(Verdict::Killed(probed)),
+            Hearing::Passed => return Ok(None),
+            Hearing::Unfit => Verdict::Skipped(UNFIT.into()),
+            Hearing::Runaway { cause, .. } => Verdict::Runaway(probed, cause),
+            Hearing::TimedOut(cause) => Verdict::Timeout(probed, cause),
+            Hearing::Failed => Verdict::Killed(probed),
         };
-        Ok((verdict, run.elapsed))
+        Ok(Some(Ruling { verdict, standing, is_confirmed }))
     }
 
-    /// `alone_for` runs the tests with nothing beside them, to that deadline.
-    fn run(
-        &self,
-        mutant: Option<&Mutant>,
-        tests: &[&Probed],
-        alone_for: Option<Duration>,
-        worker: &mut Worker,
-    ) -> Result<(Hearing, Run)> {
-        let board = &worker.board;
-        board.begin(Mode::Judge, plan::headroom(tests));
-        for switch in mutant.iter().flat_map(|mutant| &mutant.switches) {
-            board.enter(switch.function).activate(switch.site, switch.variant);
+    fn confirm_alone(&self, mutant: &Mutant, probed: &Probed, worker: &mut Worker) -> Result<Hearing> {
+        let terms = Terms::control(probed).alone();
+        match self.control(&[probed], terms, worker)? {
+            Ok(Run { usage, .. }) => {
+                let terms = Terms { patience: Patience::Confirming(usage.elapsed), ..terms };
+                Ok(self.run(Some(mutant), &[probed], terms, worker)?.0)
+            }
+            Err(_) => self.investigate(probed, terms.company, worker).map(|()| Hearing::Passed),
         }
-        // The headroom dwarfs the allowance of a counter that hardly ticked.
-        for &(function, counter, ticks) in
-            tests.iter().flat_map(|probed| &probed.ticks).filter(|&&(.., ticks)| ticks > plan::BUDGET_FACTOR)
-        {
-            board.enter(function).allow(counter, ticks * plan::BUDGET_FACTOR);
-        }
-        let members: Vec<_> = tests.iter().map(|probed| &probed.test).collect();
-        let limit = alone_for.unwrap_or_else(|| plan::deadline(tests));
-        let run = worker
-            .run(&members, tests[0].leash, alone_for.is_some(), limit)
-            .context(format_args!("run {}", members[0].name))?;
-        let hearing = match worker.board.ending() {
-            Some(Ending::Unfit) => Hearing::Unfit,
-            Some(Ending::Runaway { function, counter }) => Hearing::Runaway(self.describe_counter(function, counter)),
-            None if members[0].passed_in(&run) == Some(tests.len()) => Hearing::Passed,
-            None if matches!(run.end, End::TimedOut) => Hearing::TimedOut,
-            None if run.output.contains("has overflowed its stack") => Hearing::Runaway("the stack overflowed".into()),
-            None if run.output.contains("memory allocation of ") => Hearing::Runaway("memory ran out".into()),
-            None => Hearing::Failed,
-        };
-        Ok((hearing, run))
     }
 
-    fn describe_counter(&self, function: usize, counter: usize) -> String {
-        let Function { name, loops, .. } = &self.functions[function];
-        match counter.checked_sub(1).and_then(|place| loops.get(place)) {
-            Some(at) => format!("the loop on line {} in `{name}` ran out of its budget", at.line),
-            None => format!("calls of `{name}` or its closures ran out of their budget"),
+    /// The terms on which a failure that may be our own doing would not happen.
+    fn other_terms(&self, probed: &Probed, run: &Run) -> Option<Terms> {
+        let terms = Terms { patience: Patience::Confirming(Duration::ZERO), ..Terms::usual(probed) };
+        // The mutant may write to another place, and do no harm there under plain `cargo test`.
+        if probed.leash == Leash::ReadOnly && control::was_denied(run) {
+            return Some(Terms { leash: self.pool.leashes[1], ..terms });
         }
+        control::has_clashed(run).then(|| terms.alone())
+    }
+
+    /// Whether a test that failed once under the mutant does so again.
+    pub fn confirm(&self, mutant: &Mutant, probed: &Probed, worker: &mut Worker) -> Result<bool> {
+        let standing = probed.trust.standing();
+        let mut fails =
+            || Ok(!matches!(self.run(Some(mutant), &[probed], Terms::usual(probed), worker)?.0, Hearing::Passed));
+        if fails()? {
+            return Ok(true);
+        }
+        // Either the test is unsteady, or it is the mutant that makes it fail now and then.
+        let tries = control::tries(probed.usage.elapsed);
+        self.vet(probed, tries.div_ceil(2))?;
+        let mut wanted = tries.div_ceil(5);
+        for _ in 0..tries {
+            if wanted == 0 || standing != probed.trust.standing() {
+                break;
+            }
+            wanted -= usize::from(fails()?);
+        }
+        Ok(wanted == 0)
     }
 }

@@ -1,5 +1,7 @@
 //! What libtest is told, and what it prints.
 
+use std::ffi::OsStr;
+
 /// A fork server has room for this many names.
 pub const MOST_TESTS_AT_ONCE: usize = 256;
 
@@ -10,8 +12,8 @@ pub const MOST_ARGUMENTS: usize = MOST_TESTS_AT_ONCE + OPTIONS.len();
 /// Ends the line of a test that failed, while the later ones have yet to run.
 pub const FAILED: &str = " ... FAILED\n";
 
-pub fn arguments<'a>(tests: impl IntoIterator<Item = &'a str>) -> Vec<&'a str> {
-    OPTIONS.into_iter().chain(tests).collect()
+pub fn arguments<'a>(tests: impl IntoIterator<Item = &'a str>) -> Vec<&'a OsStr> {
+    OPTIONS.into_iter().chain(tests).map(OsStr::new).collect()
 }
 
 /// The tests in the output of `--list`, or `None` if another harness wrote it.

@@ -20,6 +20,8 @@ pub struct Function {
     pub body: (Point, Point),
     /// Where each counter but the first, which counts calls, has its loop.
     pub loops: Vec<Point>,
+    /// The turns that its attribute allows each loop in one test.
+    pub budget: Option<u64>,
     pub mutants: Vec<Proposal>,
     pub unmutated: Vec<(Point, String)>,
 }
@@ -73,7 +75,7 @@ fn point(text: &str) -> Option<Point> {
 
 fn parse(key: u64, conditions: &[bool], description: &str) -> Option<Function> {
     let mut records = description.split(RECORD).map(|record| record.split(FIELD).collect::<Vec<_>>());
-    let [package, file, name, identity, start, end, counters, sites] = records.next()?[..] else { return None };
+    let [package, file, name, identity, start, end, counters, sites, budget] = records.next()?[..] else { return None };
     let mut function = Function {
         shape: Shape { key, counters: counters.parse().ok()?, sites: sites.parse().ok()? },
         package: package.into(),
@@ -82,6 +84,7 @@ fn parse(key: u64, conditions: &[bool], description: &str) -> Option<Function> {
         identity: identity.into(),
         body: (point(start)?, point(end)?),
         loops: Vec::new(),
+        budget: budget.parse().ok(),
         mutants: Vec::new(),
         unmutated: Vec::new(),
     };

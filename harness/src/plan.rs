@@ -1,40 +1,35 @@
-//! Which tests meet a mutant first, which share a process, and within what limits.
+//! Which tests meet a mutant first, and which share a process.
+//!
+//! The first test to detect a mutant decides between `killed` and `runaway`. So that every run
+//! decides alike, the plan rests on counts, and on the clock only where a test is far slower than they say.
 
 use std::collections::HashMap;
 use std::time::Duration;
 
-use mutandis::protocol::TURNS_PER_TICK;
-
-use crate::baseline::Probed;
+use crate::baseline::{Counter, Probed};
 use crate::libtest::MOST_TESTS_AT_ONCE;
-use crate::process::Leash;
-use crate::suite::Style;
-
-/// A counter may run to this many times its unmutated count...
-pub const BUDGET_FACTOR: u64 = 16;
-
-/// ...plus this many ticks, plus the ticks of the test's busiest counter, whose work a mutant may hand to it.
-const HEADROOM: u64 = (1 << 20) / TURNS_PER_TICK;
+use crate::process::{Company, Leash, Usage};
+use crate::suite::{Style, Test};
 
 /// What a process costs beyond its tests.
-const STARTING: Duration = Duration::from_micros(700);
+pub const STARTING: Duration = Duration::from_micros(1000);
 
-pub fn headroom(tests: &[&Probed]) -> u64 {
-    HEADROOM + tests.iter().filter_map(|test| test.ticks.iter().map(|&(.., ticks)| ticks).max()).sum::<u64>()
+const EMPTY_TEST: Duration = Duration::from_micros(100);
+const NANOSECONDS_PER_COUNT: u64 = 50;
+const SLOW: Duration = Duration::from_millis(32);
+
+/// What a test is expected to take, beyond its process.
+pub fn cost(test: &Test, usage: &Usage, counts: &[(Counter, u64)]) -> Duration {
+    let counted = Duration::from_nanos(NANOSECONDS_PER_COUNT * counts.iter().map(|&(_, count)| count).sum::<u64>());
+    let measured = usage.busy + usage.asleep;
+    if measured > SLOW + 8 * counted {
+        return SLOW * 4u32.pow((measured.div_duration_f64(SLOW) as u32).ilog(4));
+    }
+    counted + if matches!(test.style, Style::Libtest { .. }) { EMPTY_TEST } else { STARTING }
 }
 
-/// The clock is for hangs that no counter sees.
-pub fn deadline(tests: &[&Probed]) -> Duration {
-    Duration::from_secs(1) + 5 * tests.iter().map(|test| test.elapsed).sum::<Duration>()
-}
-
-/// The deadline for a second try, alone, given how long the test has just taken unmutated.
-pub fn confirming_deadline(control: Duration) -> Duration {
-    Duration::from_secs(2) + 10 * control
-}
-
-/// How each test has fared against the mutants of one function.
-#[derive(Default, Clone)]
+/// How each test has fared against the neighbours of a mutant.
+#[derive(Default)]
 pub struct Record(HashMap<usize, Tally>);
 
 #[derive(Default, Clone, Copy)]
@@ -57,34 +52,48 @@ impl Record {
                 (&tests[candidate], self.0.get(&candidate).copied().unwrap_or_default());
             let prior = if probed.test.name.contains(name) { 0.5 } else { 0.15 };
             let chance = (f64::from(kills) + prior) / f64::from(kills + passes + 1);
-            std::cmp::Reverse((probed.elapsed.as_secs_f64() / chance * 1e9) as u64)
+            std::cmp::Reverse(((STARTING + probed.cost).as_secs_f64() / chance * 1e9) as u64)
         });
     }
+}
+
+fn can_share(one: &Probed, other: &Probed) -> bool {
+    let is_sociable = |probed: &Probed| {
+        matches!((probed.leash, probed.test.style), (Leash::ReadOnly | Leash::Copy, Style::Libtest { .. }))
+            && probed.company() == Company::Others
+    };
+    one.leash == other.leash && one.test.source == other.test.source && is_sociable(one) && is_sociable(other)
 }
 
 /// Takes the next test off the end of `waiting`, with others that can share its process. libtest
 /// runs them by name and not by promise, so the batch may cost only a few times what was `spent`.
 pub fn next_batch(waiting: &mut Vec<usize>, tests: &[Probed], spent: Duration) -> Vec<usize> {
     let Some(first) = waiting.pop() else { return Vec::new() };
-    let own_time = |test: usize| tests[test].elapsed.saturating_sub(STARTING).max(STARTING / 8);
-    let can_share =
-        |test: usize| tests[test].leash == Leash::Shared && matches!(tests[test].test.style, Style::Libtest { .. });
-    let (mut batch, mut room) = (vec![first], (3 * spent).saturating_sub(own_time(first)));
-    if room.is_zero() || !can_share(first) {
+    let (mut batch, mut room) = (vec![first], (3 * spent).saturating_sub(tests[first].cost));
+    if room.is_zero() {
         return batch;
     }
     waiting.reverse();
     waiting.retain(|&test| {
-        let joins = batch.len() < MOST_TESTS_AT_ONCE
-            && own_time(test) <= room
-            && can_share(test)
-            && tests[test].test.source == tests[first].test.source;
+        let joins =
+            batch.len() < MOST_TESTS_AT_ONCE && tests[test].cost <= room && can_share(&tests[first], &tests[test]);
         if joins {
-            room -= own_time(test);
+            room -= tests[test].cost;
             batch.push(test);
         }
         !joins
     });
     waiting.reverse();
     batch
+}
+
+/// The tests as groups for control runs, quickest first. Twin processes keep in step only through a few quick tests.
+pub fn groups(mut tests: Vec<&Probed>, may_share: bool) -> Vec<Vec<&Probed>> {
+    const MOST_IN_STEP: usize = 32;
+    let is_quick = |probed: &Probed| may_share && probed.usage.elapsed < 5 * STARTING;
+    tests.sort_by_key(|probed| {
+        (if is_quick(probed) { Duration::ZERO } else { probed.usage.elapsed }, &probed.test.source)
+    });
+    let alike = tests.chunk_by(|one, other| is_quick(one) && is_quick(other) && can_share(one, other));
+    alike.flat_map(|alike| alike.chunks(MOST_IN_STEP)).map(<[_]>::to_vec).collect()
 }

@@ -6,11 +6,11 @@ use std::process::{Command, Stdio};
 use mutandis::protocol::{BOARD_VARIABLE, Board, Mode};
 
 use crate::cargo::doctests::{Doctest, NUMBER_VARIABLE};
-use crate::cargo::{Binary, Project};
+use crate::cargo::{Binary, Package, Project};
 use crate::error::{Context, Error, Result};
 use crate::libtest;
 use crate::listing::{Function, Listing};
-use crate::process::{End, Run, Scratch};
+use crate::process::{End, Run, Scratch, tame, tie};
 
 #[derive(Clone)]
 pub struct Test {
@@ -19,6 +19,7 @@ pub struct Test {
     pub source: String,
     pub executable: PathBuf,
     pub style: Style,
+    pub package: &'static Package,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -29,13 +30,12 @@ pub enum Style {
     Program { number: Option<usize>, should_panic: bool },
 }
 
-impl From<Doctest> for Test {
-    fn from(Doctest { name, path, number, should_panic }: Doctest) -> Self {
-        Self { name, source: "doctests".into(), executable: path, style: Style::Program { number, should_panic } }
-    }
-}
-
 impl Test {
+    pub fn of_doctest(Doctest { name, path, number, should_panic }: Doctest, package: &'static Package) -> Self {
+        let style = Style::Program { number, should_panic };
+        Self { name, source: "doctests".into(), executable: path, style, package }
+    }
+
     pub fn variable(&self) -> Option<(&'static str, String)> {
         if let Style::Program { number: Some(number), .. } = self.style {
             Some((NUMBER_VARIABLE, number.to_string()))
@@ -58,16 +58,27 @@ impl Test {
 /// Asks each binary for its tests and its annotated functions.
 pub fn discover(binaries: &[Binary], project: &Project, scratch: &Scratch) -> Result<(Vec<Test>, Vec<Function>)> {
     let board_path = scratch.path().join("listing");
-    Board::create(&board_path, &[]).context("create a board")?.begin(Mode::List, 0);
+    Board::create(&board_path, &[]).context("create a board")?.begin(Mode::List, 0, 0);
     let (mut tests, mut listing) = (Vec::new(), Listing::default());
-    for Binary { path, source } in binaries {
+    for &Binary { ref path, ref source, package } in binaries {
         let mut binary = Command::new(path);
-        binary.arg("--list").env(BOARD_VARIABLE, &board_path).current_dir(&project.package_root).stdin(Stdio::null());
+        tame(tie(&mut binary)).arg("--list").env(BOARD_VARIABLE, &board_path);
+        binary.current_dir(&package.root).stdin(Stdio::null());
         let output = binary.output().context(format_args!("list the tests of {source}"))?;
         let output = String::from_utf8_lossy(&output.stdout);
-        let rest = listing.extract(&output);
-        let test =
-            |name: &str, style| Test { name: name.into(), source: source.clone(), executable: path.clone(), style };
+        // Another package may turn on features, and so compile code, that this run does not ask about.
+        let rest = if package.id == project.package.id {
+            listing.extract(&output)
+        } else {
+            Listing::default().extract(&output)
+        };
+        let test = |name: &str, style| Test {
+            name: name.into(),
+            source: source.clone(),
+            executable: path.clone(),
+            style,
+            package,
+        };
         match libtest::listed(&rest) {
             Some(names) => tests.extend(
                 names.into_iter().map(|name| test(name, Style::Libtest { has_runtime: rest.len() < output.len() })),

@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use crate::protocol::Region;
 use crate::swap::scalar;
-use crate::switch::{Function, PROBING};
+use crate::switch::{Function, PROBING, SITE_BITS};
 
 /// After this many visits a site stops comparing and assumes that all its mutants matter.
 const VISIT_LIMIT: u64 = 20_000;
@@ -43,8 +43,8 @@ impl Function {
         let seen = word.fetch_add(Region::VISIT, Relaxed);
         if seen as u32 == all || seen % Region::OPEN / Region::VISIT >= VISIT_LIMIT {
             word.fetch_or(Region::ALL_INFECTED, Relaxed);
-            let bit = site % u32::BITS;
-            if sites[bit as usize..].iter().step_by(u32::BITS as usize).all(settled) {
+            let bit = site % SITE_BITS;
+            if sites[bit as usize..].iter().step_by(SITE_BITS as usize).all(settled) {
                 self.state.fetch_and(!(1 << bit), Relaxed);
             }
         }

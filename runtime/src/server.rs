@@ -2,28 +2,31 @@
 //!
 //! The parent never runs a test, so every child starts as a fresh process would.
 
-use std::ffi::{CStr, c_char, c_int};
+use std::ffi::c_int;
 use std::fs::File;
 use std::io::{self, Read, Write};
 use std::os::fd::{AsFd, AsRawFd, FromRawFd, OwnedFd};
 use std::sync::atomic::Ordering::Relaxed;
+use std::time::Duration;
 
-use crate::protocol::{Finished, READY, SERVE_ARGUMENT};
+use crate::protocol::{Finished, READY};
 use crate::session;
 
-crate::__before_main!(hook: unsafe extern "C" fn(c_int, *mut *mut c_char));
+#[cfg(target_env = "gnu")]
+crate::__before_main!(hook: unsafe extern "C" fn(c_int, *mut *mut std::ffi::c_char));
 
 /// # Safety
 /// `count` and `arguments` are the process's own, as glibc passes them to initialisers.
-unsafe extern "C" fn hook(count: c_int, arguments: *mut *mut c_char) {
+#[cfg(target_env = "gnu")]
+unsafe extern "C" fn hook(count: c_int, arguments: *mut *mut std::ffi::c_char) {
     if count < 2 || session::board().is_none() {
         return;
     }
     // SAFETY: the vector has `count` C strings and a null, is writable, and nothing else runs yet.
     let (first, slots) = unsafe {
-        (CStr::from_ptr(*arguments.add(1)), std::slice::from_raw_parts_mut(arguments.add(1), count as usize))
+        (std::ffi::CStr::from_ptr(*arguments.add(1)), std::slice::from_raw_parts_mut(arguments.add(1), count as usize))
     };
-    if first.to_bytes() != SERVE_ARGUMENT.as_bytes() {
+    if first.to_bytes() != crate::protocol::SERVE_ARGUMENT.as_bytes() {
         return;
     }
     // Only a child comes back with a request.
@@ -38,17 +41,19 @@ unsafe extern "C" fn hook(count: c_int, arguments: *mut *mut c_char) {
     }
 }
 
-fn serve() -> io::Result<Vec<u8>> {
+/// Forks for each request on standard input, and returns it in the child. The server itself returns only to end.
+pub fn serve() -> io::Result<Vec<u8>> {
     let mut control = File::from(io::stdin().as_fd().try_clone_to_owned()?);
     let null = File::open("/dev/null")?;
     // SAFETY: both descriptors are open.
     unsafe { libc::dup2(null.as_raw_fd(), libc::STDIN_FILENO) };
     // An earlier initialiser may have started threads, which a fork would lose.
-    let threads = std::fs::read_dir("/proc/self/task")?.count();
-    if threads != 1 || session::SWITCH_READ.load(Relaxed) {
+    if session::threads() != Some(1) || session::SWITCH_READ.load(Relaxed) {
         return Err(io::ErrorKind::Unsupported.into());
     }
     watch(std::process::id() as libc::pid_t)?;
+    // SAFETY: takes no pointers. Whatever a test starts stays below this process, however it detaches.
+    unsafe { libc::prctl(libc::PR_SET_CHILD_SUBREAPER, 1 as libc::c_ulong) };
     control.write_all(&[READY])?;
     loop {
         let mut length = [0; size_of::<usize>()];
@@ -66,12 +71,14 @@ fn serve() -> io::Result<Vec<u8>> {
         // SAFETY: takes no pointers. Both sides call it, so the group exists whichever runs first.
         unsafe { libc::setpgid(child, child) };
         if child == 0 {
+            // SAFETY: takes no pointers.
+            unsafe { libc::prctl(libc::PR_SET_PDEATHSIG, libc::SIGKILL as libc::c_ulong) };
             return Ok(request);
         }
         let waited = wait_for_either(child, &control);
         let finished = sweep(child);
         waited?;
-        control.write_all(&finished.to_bytes())?;
+        control.write_all(finished.to_bytes().as_flattened())?;
     }
 }
 
@@ -99,11 +106,35 @@ fn wait_for_either(child: libc::pid_t, control: &File) -> io::Result<()> {
 /// Ends the child and everything that it started.
 fn sweep(child: libc::pid_t) -> Finished {
     let mut wait_status = 0;
-    // SAFETY: the child is not yet reaped, so its id names no other process or group.
-    unsafe {
+    // SAFETY: all zeroes is a valid `rusage`. The child is not yet reaped, so its id names no other process or group.
+    let usage = unsafe {
+        let mut usage: libc::rusage = std::mem::zeroed();
         libc::kill(-child, libc::SIGKILL);
         libc::kill(child, libc::SIGKILL);
-        libc::waitpid(child, &mut wait_status, 0);
+        libc::wait4(child, &mut wait_status, 0, &mut usage);
+        usage
+    };
+    while end_orphans() {}
+    let time = |time: libc::timeval| Duration::new(time.tv_sec as u64, time.tv_usec as u32 * 1000);
+    Finished {
+        wait_status,
+        peak_memory: usage.ru_maxrss as u64 * 1024,
+        processor_time: time(usage.ru_utime) + time(usage.ru_stime),
     }
-    Finished { wait_status }
+}
+
+/// Says whether there were any. Their own children then come to this process in turn.
+fn end_orphans() -> bool {
+    // SAFETY: a null status is allowed.
+    match unsafe { libc::waitpid(-1, std::ptr::null_mut(), libc::WNOHANG) } {
+        -1 => return false,
+        0 => {}
+        _ => return true,
+    }
+    let orphans = std::fs::read_to_string("/proc/thread-self/children").unwrap_or_default();
+    // SAFETY: each is a child that is not yet reaped, so its id names no other process.
+    let end = |&orphan: &libc::pid_t| unsafe {
+        libc::kill(orphan, libc::SIGKILL) == 0 && libc::waitpid(orphan, std::ptr::null_mut(), 0) == orphan
+    };
+    orphans.split_whitespace().flat_map(str::parse).filter(end).count() > 0
 }

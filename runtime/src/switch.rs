@@ -3,19 +3,29 @@
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU32, AtomicU64, Ordering::*};
 
-use crate::protocol::{Board, Ending, Mode, Region, TURNS_PER_TICK};
+use crate::protocol::{Board, CALL_COUNTER, Ending, Mode, Region};
 use crate::session;
 
-const ONE_CALL: u64 = 1 << 32;
-const CALL_COUNTER: u32 = 0;
+/// The bits of a mask that stand for sites. The six above them say after how many turns a loop
+/// next reports. They differ from call to call, so short loops are counted fairly too.
+pub(crate) const SITE_BITS: u32 = 26;
+const SITES: u32 = (1 << SITE_BITS) - 1;
+const ONE_CALL: u64 = 1 << SITE_BITS;
+
+/// Past the exact part of a count, loops report once in this many turns, and functions once in this many calls.
+const STRIDE: u32 = 1 << (u32::BITS - SITE_BITS);
+
+/// libtest's own, and the test's.
+const THREADS_OF_A_TEST: u64 = 2;
+
 pub(crate) const PROBING: u32 = u32::MAX;
 
 /// The run-time state of one annotated function.
 ///
-/// Generated code reads a mask once per call. Site `n` looks further only if bit `n % 32` is set.
+/// Generated code reads a mask once per call. Site `n` looks further only if bit `n % SITE_BITS` is set.
 pub struct Function {
     key: u64,
-    /// Calls left before the next tick, negated, above the mask. Tests run in debug builds, where
+    /// Calls left before the next report, negated, above the sites' bits. Tests run in debug builds, where
     /// each atomic operation is a call, so one operation serves both.
     pub(crate) state: AtomicU64,
     /// [`Region::active`], or [`PROBING`].
@@ -24,9 +34,24 @@ pub struct Function {
 }
 
 pub(crate) struct Link {
-    board: &'static Board,
     place: usize,
+    headroom: u64,
+    exact: u64,
     pub(crate) region: Region<'static>,
+}
+
+impl Link {
+    /// Returns how many turns or calls it has counted, this one first.
+    fn charge(&self, counter: usize) -> u32 {
+        let Self { place, headroom, exact, region } = *self;
+        let is_exact = exact > 0 && region.count(counter) < exact && region.count(CALL_COUNTER) < exact;
+        let stride = if is_exact { 1 } else { STRIDE };
+        if !region.charge(counter, stride.into(), headroom) {
+            let company = session::threads().is_none_or(|threads| threads > THREADS_OF_A_TEST);
+            session::end(Ending::Runaway { function: place, counter, company });
+        }
+        stride
+    }
 }
 
 impl Function {
@@ -48,18 +73,11 @@ impl Function {
     #[cold]
     fn refuel(&self) -> u32 {
         let Ok(board) = session::attach() else { return 0 };
-        let calls = match self.link.get() {
-            Some(Some(_)) => {
-                self.tick(CALL_COUNTER);
-                TURNS_PER_TICK
-            }
-            Some(None) => 1 << 20,
-            None => {
-                self.link.get_or_init(|| self.connect(board?));
-                TURNS_PER_TICK
-            }
+        let calls = match self.link.get_or_init(|| self.connect(board?)) {
+            Some(link) => link.charge(CALL_COUNTER),
+            None => 1 << 20,
         };
-        self.state.fetch_sub(calls * ONE_CALL, Release) as u32
+        self.state.fetch_sub(u64::from(calls) * ONE_CALL, Release) as u32 & SITES
     }
 
     fn connect(&self, board: &'static Board) -> Option<Link> {
@@ -67,23 +85,19 @@ impl Function {
         let place = board.find(self.key)?;
         let region = board.enter(place);
         let (active, mask) = match (board.mode()?, region.active()) {
-            (Mode::Probe, _) => (PROBING, u32::MAX),
+            (Mode::Probe, _) => (PROBING, SITES),
             (_, 0) => (0, 0),
-            (_, active) => (active, 1 << ((active >> 8) % u32::BITS)),
+            (_, active) => (active, 1 << ((active >> 8) % SITE_BITS)),
         };
         self.active.store(active, Relaxed);
         self.state.fetch_or(mask.into(), Release);
-        Some(Link { board, place, region })
+        Some(Link { place, headroom: board.headroom(), exact: board.exact(), region })
     }
 
-    /// Charges a counter for its latest turns, and returns the mask, which a probe narrows as it learns.
+    /// Counts turns of a loop, and returns the mask, which a probe narrows as it learns.
     pub fn tick(&self, counter: u32) -> u32 {
-        if let Some(Some(link)) = self.link.get()
-            && link.region.tick(counter as usize) > link.board.headroom()
-        {
-            session::end(Ending::Runaway { function: link.place, counter: counter as usize });
-        }
-        self.state.load(Relaxed) as u32
+        let stride = if let Some(Some(link)) = self.link.get() { link.charge(counter as usize) } else { STRIDE };
+        self.state.load(Relaxed) as u32 & SITES | (stride - 1) << SITE_BITS
     }
 
     /// The variant that is on at `site`, or 0 for the original.

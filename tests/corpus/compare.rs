@@ -3,33 +3,23 @@
 use std::ops::Range;
 
 use mutandis_harness::__private::Source;
-use mutandis_tests::{Mutant, Project, Report, run};
+use mutandis_tests::{Mutant, Project, Report};
 use proc_macro2::{Delimiter, TokenStream, TokenTree};
 use serde_json::Value;
 
-use crate::fetch::{self, Crate};
+use crate::fetch::Crate;
+use crate::peers::{self, Peer};
 
 /// On slow crates, cargo-mutants runs every nth of its mutants.
 const SAMPLED: [(&str, usize); 2] = [("euclid", 16), ("num-bigint", 20)];
 
 /// Its outcomes are kept, since they take minutes.
-fn their_outcomes(project: &Project) -> Vec<Value> {
-    let folder = fetch::workshop().join("cargo-mutants").join(&project.name);
-    let outcomes = folder.join("mutants.out").join("outcomes.json");
-    if !outcomes.exists() {
-        let every = SAMPLED.iter().find(|(name, _)| *name == project.name).map_or(1, |&(_, every)| every);
-        std::fs::create_dir_all(&folder).unwrap();
-        let mut command =
-            project.cargo_command(&format!("mutants -j2 --shard 0/{every} --sharding round-robin --output"));
-        run(command.arg(&folder).env_remove("CARGO_TARGET_DIR")).says("mutants tested");
-    }
-    let outcomes: Value = serde_json::from_str(&std::fs::read_to_string(outcomes).unwrap()).unwrap();
-    let viable = outcomes["outcomes"]
-        .as_array()
-        .unwrap()
-        .iter()
-        .filter(|outcome| outcome["scenario"].is_object() && outcome["summary"] != "Unviable");
-    viable.cloned().collect()
+fn their_outcomes(published: &Crate) -> Vec<Value> {
+    peers::viable_outcomes(&published.name).unwrap_or_else(|| {
+        let every = SAMPLED.iter().find(|(name, _)| *name == published.name).map_or(1, |&(_, every)| every);
+        Peer::Mutants.judge(published, 3600, &["--shard", &format!("0/{every}"), "--sharding", "round-robin"]);
+        peers::viable_outcomes(&published.name).unwrap()
+    })
 }
 
 /// For each pair of braces around `at`, outermost first: where it opens, and whether it is `const fn` or `unsafe` code.
@@ -118,7 +108,7 @@ fn is_compiled(project: &Project, file: &str, text: &str, opening: usize) -> boo
 
 pub fn compare(published: &Crate) -> bool {
     let project = published.copy("compare");
-    let outcomes = their_outcomes(&project);
+    let outcomes = their_outcomes(published);
     project.mutandis("run --all").says("score:");
     let report = project.report();
     let (mut barred, mut absent, mut shared, mut lacking, mut differing) = (0, 0, 0, 0, 0);

@@ -1,22 +1,33 @@
 //! The long checks and the benchmarks. They download published crates into `target/corpus`.
 
+mod bench;
 mod compare;
+mod costs;
 mod fetch;
+mod peers;
 mod scaling;
 mod soundness;
 mod speed;
+mod stability;
 
 use std::process::ExitCode;
 
 const USAGE: &str = "\
 usage: cargo run --bin corpus -- COMMAND [NAME...]
 
-  build     Each crate, wholly annotated, builds with no new warning and passes its own tests
-  audit     Verdicts agree with real edits under plain `cargo test`
-  compare   Mutants and verdicts beside those of cargo-mutants, which must be installed
-  speed     Mutants, verdicts and seconds
-  peers     The same for cargo-mutants and cargo-gamma, which must be installed
-  scaling   Expansion and compile time against the size of a function
+  build      Each crate, wholly annotated, builds with no new warning and passes its own tests
+  audit      Verdicts agree with real edits under plain `cargo test`
+  compare    Mutants and verdicts beside those of cargo-mutants
+  repeat     Ten runs give the same verdicts, five of them on a busy machine
+  shortcuts  The verdicts are the same with --no-shortcuts
+
+  bench      Mutants per second beside cargo-gamma and cargo-mutants
+  speed      Verdicts and seconds under `cargo test`
+  compile    The annotated build against the plain one
+  overhead   Annotated code against plain code, with no mutant on in it
+  size       50,000 mutants and 5,000 tests, against a tenth of that
+  commands   `init`, `--list`, the report and `run --all`
+  scaling    Expansion and compile time against the size of a function
 
 NAME is a crate in tests/corpus/crates.txt, or any NAME@VERSION.";
 
@@ -32,7 +43,13 @@ fn main() -> ExitCode {
         "audit" => soundness::audit(&fetch::choose(&names, "semver strsim humantime csv-core roxmltree")),
         "compare" => each("semver strsim euclid num-bigint", compare::compare),
         "speed" => each("semver strsim humantime csv-core roxmltree", speed::ours),
-        "peers" => each("semver strsim", speed::peers),
+        "repeat" => each("semver roxmltree", stability::repeat),
+        "shortcuts" => each("semver strsim csv-core roxmltree heck version-compare smawk lru", stability::shortcuts),
+        "compile" => each("regex-syntax kurbo", costs::build),
+        "overhead" => costs::overhead(),
+        "size" => costs::size(),
+        "commands" => each("semver regex-syntax", costs::commands),
+        "bench" => bench::bench(&names),
         "scaling" => scaling::measure(),
         _ => {
             eprintln!("{USAGE}");

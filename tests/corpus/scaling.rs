@@ -41,7 +41,10 @@ pub fn measure() -> bool {
         .write("Cargo.toml", "[package]\nname = \"scaling\"\nedition = \"2024\"\n[workspace]\n")
         .write("src/lib.rs", "");
     project.mutandis("init").succeeds();
-    project.cargo("build --features mutation").succeeds();
+    let cargo = |arguments: &str| {
+        run(project.cargo_command(arguments).env("CARGO_INCREMENTAL", "0").env("RUSTC_BOOTSTRAP", "scaling"))
+    };
+    cargo("build --features mutation").succeeds();
     println!(
         "{:<18} {:>6} {:>10} {:>9} {:>11} {:>10}",
         "shape", "size", "plain s", "mutated s", "expanding s", "tokens"
@@ -54,11 +57,8 @@ pub fn measure() -> bool {
                 body(size)
             );
             let compile = |arguments: &str| {
-                run(project
-                    .write("src/lib.rs", &source)
-                    .cargo_command(arguments)
-                    .env("CARGO_INCREMENTAL", "0")
-                    .env("RUSTC_BOOTSTRAP", "scaling"))
+                project.write("src/lib.rs", &source);
+                cargo(arguments)
             };
             let plain = compile("build");
             if plain.code != Some(0) {

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+use std::process::Command;
 
 use mutandis_tests::{Project, checkout};
 use tempfile::TempDir;
@@ -84,6 +85,11 @@ impl Fixture {
 
     pub fn new(name: &str, library: &str) -> Self {
         Self::plain(name, 2024, "", library).set_up()
+    }
+
+    /// Runs the mutants on one back end, when spawned.
+    pub fn mutants_command(&self, backend: &str, arguments: &str) -> Command {
+        self.cargo_command(&format!("test --features mutation --test mutation -- --backend {backend} {arguments}"))
     }
 
     /// Every file of the package, with its content.

@@ -28,7 +28,7 @@ fn rewriting_keeps_behaviour(edition: u16) {
     fixture.cargo("test --features mutation --lib").succeeds().says(&format!("ok. {FUNCTIONS} passed"));
 
     // With one on: a difference just where the real edit makes one.
-    fixture.mutants("--no-doctests").exits(101);
+    fixture.mutants("--no-doc").exits(101);
     let report = fixture.report();
     let sample = fastrand::Rng::with_seed(seed).choose_multiple(&report.mutants, EDITS);
     assert!(sample.iter().filter(|mutant| mutant.is_detected()).count() > EDITS / 10);

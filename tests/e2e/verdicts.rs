@@ -1,59 +1,49 @@
-//! Verdicts, on both back ends.
+//! A verdict rests on the mutant alone, whatever the test does to its process.
 
 use crate::fixture::{Fixture, on_both_back_ends};
 
-on_both_back_ends!(every_kind_of_test_judges, runaways_are_stopped, only_tests_that_can_tell_are_run);
+on_both_back_ends!(only_tests_that_can_tell_are_run, each_run_has_a_fresh_process, a_thread_from_before_main_is_kept);
 
-fn every_kind_of_test_judges(backend: &str) {
-    // Edition 2024 merges doctests into one binary.
-    let (name, edition) = (format!("kinds_{backend}"), if backend == "fork" { 2024 } else { 2021 });
-    let more = "[dev-dependencies]\ntokio = { version = \"1\", features = [\"rt\", \"macros\"] }\n[[test]]\nname = \"own\"\nharness = false\n";
-    let fixture = Fixture::plain(&name, edition, more, include_str!("../fixtures/test_kinds.rs"));
-    let spawns = format!(
-        "#[test] fn spawns() {{ assert_eq!(std::process::Command::new(env!(\"CARGO_BIN_EXE_{name}\")).env_clear().output().unwrap().stdout, b\"7\"); }}"
-    );
-    fixture
-        .write("src/main.rs", format!("fn main() {{ print!(\"{{}}\", {name}::by_spawned_binary(5)); }}"))
-        .write("tests/own.rs", format!("fn main() {{ assert_eq!({name}::by_own_harness(5), 7); }}"))
-        .write("tests/api.rs", format!("#[test] fn calls() {{ assert_eq!({name}::by_integration(5), 7); }}"))
-        .write("tests/spawns.rs", spawns);
-    let fixture = fixture.set_up();
-    fixture.mutants(&format!("--backend {backend}")).exits(101);
-    let report = fixture.report();
-    for mutant in report.mutants.iter().filter(|mutant| mutant.function != "by_should_panic") {
-        assert_eq!(
-            mutant.verdict(),
-            if mutant.function == "by_ignored" { "uncovered" } else { "killed" },
-            "{mutant:#?}"
-        );
+fn each_run_has_a_fresh_process(backend: &str) {
+    let fixture = Fixture::new(&format!("fresh_{backend}"), include_str!("../fixtures/process_state.rs"));
+    for shortcuts in ["", "--no-shortcuts"] {
+        fixture.mutants(&format!("--backend {backend} {shortcuts}")).exits(101);
+        let report = fixture.report();
+        for (function, verdict) in [
+            ("in_a_lazy_static", "killed"),
+            ("on_a_pool", "killed"),
+            ("without_variables", "killed"),
+            ("exits_early", "killed"),
+            ("aborts", "killed"),
+            ("poisons", "survived"),
+            ("after_poison", "survived"),
+        ] {
+            assert_eq!(report.find(function, "true", "false").verdict(), verdict, "{function}");
+        }
     }
-    assert_eq!(report.mutants.iter().filter(|mutant| mutant.replacement == "n - 2").count(), 12);
-    assert_eq!(report.find("by_should_panic", "n > 9", "false").verdict(), "killed");
-    assert_eq!(report.find("by_should_panic", "n > 9", "true").verdict(), "survived");
-
-    fixture.mutants(&format!("--backend {backend} --no-doctests by_doctest")).exits(101).says("0 killed");
-    // A doctest that has changed is compiled again.
-    fixture.write("src/lib.rs", fixture.read("src/lib.rs").replace("by_doctest(5), 7", "by_doctest(5) * 0, 0"));
-    fixture.mutants(&format!("--backend {backend} by_doctest")).exits(101).says("0 killed");
 }
 
-fn runaways_are_stopped(backend: &str) {
-    let fixture = Fixture::new(&format!("runaways_{backend}"), include_str!("../fixtures/runaways.rs"));
-    fixture.mutants(&format!("--backend {backend}")).exits(101);
-    let report = fixture.report();
-    for (function, original, replacement, verdict, reason) in [
-        ("counts", "n += 1;", "", "runaway", "the loop on line 4"),
-        ("counts_then_panics", "n += 1;", "", "runaway", "the loop on line 13"),
-        ("recurses", "n == 0", "false", "runaway", "stack"),
-        ("searches", "n == 0", "n != 0", "runaway", "calls of `searches`"),
-        ("allocates", "small", "false", "runaway", "memory"),
-        ("waits", "!ready", "true", "timeout", "confirmed alone"),
-        ("takes_the_long_way", "small", "false", "survived", ""),
-        ("prints", "quiet", "false", "survived", ""),
-    ] {
-        let mutant = report.find(function, original, replacement);
-        assert!(mutant.verdict() == verdict && mutant.reason.contains(reason), "{mutant:#?}");
-    }
+fn a_thread_from_before_main_is_kept(backend: &str) {
+    let library = r#"
+        #[mutate(only(boolean))]
+        pub fn f() -> (bool, bool) { (true, false) }
+        #[cfg(all(test, target_os = "linux"))]
+        mod early {
+            use std::sync::{OnceLock, mpsc::{Sender, channel}};
+            pub static POOL: OnceLock<Sender<Sender<()>>> = OnceLock::new();
+            extern "C" fn start() {
+                let (sender, jobs) = channel::<Sender<()>>();
+                std::thread::spawn(move || jobs.iter().for_each(|job| job.send(()).unwrap()));
+                POOL.set(sender).unwrap();
+            }
+            #[used] #[unsafe(link_section = ".init_array.00100")]
+            static START: extern "C" fn() = start;
+            #[test] fn answers() { let (job, done) = channel(); POOL.get().unwrap().send(job).unwrap(); done.recv().unwrap(); super::f(); }
+        }
+        #[test] fn checks() { assert!(f().0); }
+    "#;
+    let fixture = Fixture::new(&format!("early_thread_{backend}"), library);
+    fixture.mutants(&format!("--backend {backend}")).says("1 killed, 0 runaway, 0 timeout, 1 survived");
 }
 
 fn only_tests_that_can_tell_are_run(backend: &str) {
@@ -72,8 +62,7 @@ fn only_tests_that_can_tell_are_run(backend: &str) {
     "#;
     let fixture = Fixture::new(&format!("selective_{backend}"), library);
     let log = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
-    let mut command =
-        fixture.cargo_command(&format!("test --features mutation --test mutation -- --backend {backend}"));
+    let mut command = fixture.mutants_command(backend, "");
     mutandis_tests::run(command.env("LOG", log.local_addr().unwrap().to_string())).exits(101).says("2 survived");
     log.set_nonblocking(true).unwrap();
     let mut runs: Vec<_> =

@@ -2,11 +2,13 @@
 
 use std::fs;
 use std::path::PathBuf;
-use std::process::Command;
+
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
-use mutandis_harness::__private::{Confinement, End, Exit, Point, Run, Source, run_supervised, tame};
+use mutandis_harness::__private::{
+    Confinement, End, Exit, Limits, Point, Run, Source, interrupt, run_supervised, tame,
+};
 use serde_json::Value;
 
 use crate::copy::Copy;
@@ -72,6 +74,7 @@ impl<'a> Claim<'a> {
 }
 
 pub fn audit(options: &Options) -> Result<Exit> {
+    interrupt::listen();
     let package = options.choice.find(None)?;
     let path = package.output_directory().join("report.json");
     ensure!(path.exists(), "there is no report at {}\nnext: run `cargo mutandis run` first", path.display());
@@ -93,7 +96,7 @@ pub fn audit(options: &Options) -> Result<Exit> {
     let bench = Bench::new(Copy::of(&package, "audit", &Changes::new())?, &report["config"], options.unconfined)?;
     eprintln!("mutandis: auditing {} mutants; running the tests unedited", claims.len());
     let limit = match bench.test(PATIENCE)? {
-        Trial::Ran(run) if has_passed(&run) => Duration::from_secs(10) + 5 * run.elapsed,
+        Trial::Ran(run) if has_passed(&run) => Duration::from_secs(10) + 5 * run.usage.elapsed,
         Trial::Ran(Run { output, .. }) | Trial::DoesNotCompile(output) => {
             eprintln!(
                 "error: `cargo test` fails in the copy with no edit\n{output}\nnext: make it pass, or try --unconfined"
@@ -134,7 +137,7 @@ pub fn audit(options: &Options) -> Result<Exit> {
 }
 
 fn choose<'a>(mut claims: Vec<Claim<'a>>, options: &Options) -> Result<Vec<Claim<'a>>> {
-    claims.retain(|claim| claim.status != "Ignored");
+    claims.retain(|claim| !matches!(claim.status, "Ignored" | "Pending"));
     for id in &options.ids {
         ensure!(claims.iter().any(|claim| claim.id == id), "the report has no verdict for `{id}`");
     }
@@ -161,6 +164,8 @@ enum Trial {
 struct Bench {
     copy: Copy,
     arguments: Vec<String>,
+    /// For the tests of other packages, if any took part.
+    others: Option<Vec<String>>,
     doctests: bool,
     temporary: tempfile::TempDir,
     confinement: Confinement,
@@ -173,29 +178,54 @@ impl Bench {
         let arguments = words("cargoArguments")
             .map(String::from)
             .chain(["--no-default-features".into(), format!("--features={}", features.join(","))]);
+        let name = &copy.package.name;
+        let others = words("testPackages").next().map(|_| {
+            let packages = words("testPackages").chain([name.as_str()]).map(|package| format!("--package={package}"));
+            let features = features.iter().map(|feature| format!("--features={name}/{feature}"));
+            words("cargoArguments").chain(["--tests"]).map(String::from).chain(packages).chain(features).collect()
+        });
         let temporary = tempfile::tempdir()?;
         let writable: Vec<PathBuf> =
             vec![copy.package.workspace_root.clone(), copy.package.target_directory.clone(), temporary.path().into()];
         let confinement =
-            Confinement { memory: Some(MEMORY_LIMIT), writable: (!unconfined).then_some(writable), overlay: None };
-        Ok(Self { arguments: arguments.collect(), doctests: config["doctests"] != false, copy, temporary, confinement })
-    }
-
-    fn cargo_test(&self) -> Command {
-        let mut command = self.copy.cargo();
-        command.arg("test").args(&self.arguments).args((!self.doctests).then_some("--tests"));
-        command
+            Confinement { memory: Some(MEMORY_LIMIT), writable: (!unconfined).then_some(writable), layers: None };
+        Ok(Self {
+            arguments: arguments.collect(),
+            others,
+            doctests: config["doctests"] != false,
+            copy,
+            temporary,
+            confinement,
+        })
     }
 
     fn test(&self, limit: Duration) -> Result<Trial> {
-        let build = self.cargo_test().args(["--no-run", "--color=never"]).output().context("could not run cargo")?;
+        let own: Vec<_> = self.arguments.iter().cloned().chain((!self.doctests).then(|| "--tests".into())).collect();
+        let trial = match (self.test_with(&own, limit)?, &self.others) {
+            (Trial::Ran(own), Some(others)) if has_passed(&own) => match self.test_with(others, limit)? {
+                Trial::Ran(run) if has_passed(&run) && run.usage.elapsed < own.usage.elapsed => Trial::Ran(own),
+                trial => trial,
+            },
+            (trial, _) => trial,
+        };
+        ensure!(!interrupt::is_requested(), "interrupted");
+        Ok(trial)
+    }
+
+    fn test_with(&self, arguments: &[String], limit: Duration) -> Result<Trial> {
+        let (mut build, mut tests) = (self.copy.cargo(), self.copy.cargo());
+        let build = build
+            .args(["test", "--no-run", "--color=never"])
+            .args(arguments)
+            .output()
+            .context("could not run cargo")?;
         if !build.status.success() {
             return Ok(Trial::DoesNotCompile(String::from_utf8_lossy(&build.stderr).into_owned()));
         }
-        let mut tests = self.cargo_test();
-        tame(&mut tests).arg("--offline").envs(["TMPDIR", "TMP", "TEMP"].map(|name| (name, self.temporary.path())));
+        tame(&mut tests).args(["test", "--offline"]).args(arguments);
+        tests.envs(["TMPDIR", "TMP", "TEMP"].map(|name| (name, self.temporary.path())));
         self.confinement.apply(&mut tests)?;
-        Ok(Trial::Ran(run_supervised(tests, limit, false)?))
+        Ok(Trial::Ran(run_supervised(tests, Limits::lasting(limit))?))
     }
 
     fn with_edit(&self, claim: &Claim, limit: Duration) -> Result<Trial> {

@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::process::ExitCode;
 
 use anyhow::{Context, Result, ensure};
-use mutandis_harness::__private::{Exit, cargo};
+use mutandis_harness::__private::{Exit, cargo, tie};
 
 use crate::copy::Copy;
 use crate::init::{self, Origin};
@@ -95,6 +95,6 @@ pub fn run(options: &Options) -> Result<ExitCode> {
             .arg("--project-root")
             .arg(&original.workspace_root);
     }
-    let status = harness.args(&options.arguments).status().context("could not run cargo")?;
+    let status = tie(&mut harness).args(&options.arguments).status().context("could not run cargo")?;
     Ok(status.code().and_then(|code| u8::try_from(code).ok()).map_or(Exit::NoVerdicts.into(), ExitCode::from))
 }

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::{fs, io};
 
-use super::{Artifacts, Project, command, failure, output_of};
+use super::{Artifacts, Project, command, failure, output_of, run};
 use crate::error::{Context, Result};
 
 /// Followed by a folder and an executable, this makes the harness act as the runner.
@@ -41,7 +41,7 @@ pub fn collect(project: &Project, artifacts: &Artifacts) -> Result<Vec<Doctest>>
     let cache = project.output_directory().join("doctests");
     let folder = cache.join(format!("{:016x}", stamp(project, artifacts)));
     if !folder.exists() {
-        eprintln!("mutandis: compiling the doctests");
+        crate::progress::say("compiling the doctests");
         let partial = folder.with_extension(std::process::id().to_string());
         let is_stale = |path: &PathBuf| path.file_stem() != folder.file_stem();
         for stale in cache.read_dir().into_iter().flatten().flatten().map(|entry| entry.path()).filter(is_stale) {
@@ -58,26 +58,11 @@ pub fn collect(project: &Project, artifacts: &Artifacts) -> Result<Vec<Doctest>>
 
 /// Changes whenever a doctest might: documents included only under `cfg(doctest)` rebuild no library.
 fn stamp(project: &Project, artifacts: &Artifacts) -> u64 {
-    let mut files = artifacts.libraries.clone();
-    let mut pending = vec![project.workspace_root.clone()];
-    while let Some(folder) = pending.pop() {
-        for entry in folder.read_dir().into_iter().flatten().flatten() {
-            let path = entry.path();
-            if !entry.file_type().is_ok_and(|kind| kind.is_dir()) {
-                files.push(path);
-            } else if !entry.file_name().to_string_lossy().starts_with('.')
-                && path != project.target_directory
-                && !path.join("CACHEDIR.TAG").exists()
-            {
-                pending.push(path);
-            }
-        }
-    }
-    files.retain(|file| {
-        artifacts.libraries.contains(file)
-            || file.extension().is_some_and(|kind| ["rs", "md", "toml"].iter().any(|known| kind == *known))
-    });
-    files.sort();
+    let is_text = |file: &PathBuf| {
+        file.extension().is_some_and(|kind| ["rs", "md", "toml"].map(Into::into).contains(&kind.to_owned()))
+    };
+    let texts = project.snapshot().0.into_keys().filter(is_text).map(|file| project.workspace_root.join(file));
+    let files = artifacts.libraries.iter().cloned().chain(texts);
     let mut hasher = DefaultHasher::new();
     std::env::var_os("RUSTDOCFLAGS").hash(&mut hasher);
     for file in files {
@@ -98,8 +83,8 @@ fn compile(project: &Project, folder: &Path) -> Result<()> {
     let mut cargo = project.cargo_test();
     cargo.arg("--doc").arg("--config").arg(format!("target.\"{target}\".runner={runner}"));
     cargo.args(["--config", r#"build.rustdocflags=["-Cstrip=symbols"]"#, "--", "--format=pretty", "--color=never"]);
-    let output = cargo.env_remove("RUST_TEST_NOCAPTURE").stdin(Stdio::null()).output().context("run cargo")?;
-    let transcript = String::from_utf8_lossy(&output.stdout);
+    cargo.env_remove("RUST_TEST_NOCAPTURE");
+    let (succeeded, transcript, words) = run(cargo)?;
     let broken: Vec<_> = failures(&transcript).filter(|(_, text)| !text.contains(KEPT)).collect();
     if let Some((name, text)) = broken.first() {
         return Err(crate::error::Error::Baseline {
@@ -108,10 +93,10 @@ fn compile(project: &Project, folder: &Path) -> Result<()> {
             output: (*text).into(),
         });
     }
-    if !output.status.success() && !transcript.contains(KEPT) {
-        return Err(failure(&cargo, &output.stderr));
+    if !succeeded && !transcript.contains(KEPT) {
+        return Err(failure(words, transcript));
     }
-    fs::write(folder.join(TRANSCRIPT), &*transcript).context("keep the doctests")
+    fs::write(folder.join(TRANSCRIPT), transcript).context("keep the doctests")
 }
 
 /// The name and the output of each doctest that failed.

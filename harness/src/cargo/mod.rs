@@ -1,6 +1,8 @@
 //! Calls cargo again, with the settings of the call that started the harness.
 
+mod artifacts;
 pub mod doctests;
+mod package;
 
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
@@ -8,6 +10,10 @@ use std::process::{Command, Stdio};
 use serde_json::Value;
 
 use crate::error::{Context, Error, Result};
+use crate::process::{self, End};
+use crate::snapshot::Snapshot;
+pub use artifacts::{Artifacts, Binary};
+pub use package::Package;
 
 /// What was known when the harness was compiled.
 #[derive(Clone, Copy)]
@@ -23,28 +29,14 @@ pub struct Build {
 
 pub struct Project {
     pub build: Build,
-    pub package_root: PathBuf,
+    pub package: Package,
+    members: Vec<Package>,
     pub workspace_root: PathBuf,
     pub target_directory: PathBuf,
     /// Arguments for `cargo test` that choose the profile and the target.
     pub profile_arguments: Vec<String>,
-    /// The name alone could also match a dependency.
-    package_id: String,
+
     has_own_target_directory: bool,
-}
-
-/// A test executable.
-pub struct Binary {
-    pub path: PathBuf,
-    /// The file at its root, from the workspace.
-    pub source: String,
-}
-
-pub struct Artifacts {
-    pub tests: Vec<Binary>,
-    pub has_doctests: bool,
-    /// Every library that a doctest might link.
-    pub libraries: Vec<PathBuf>,
 }
 
 /// Cargo, without the variables that it gives to tests: build scripts would see them change and run again.
@@ -61,23 +53,36 @@ pub fn command() -> Command {
     cargo
 }
 
+/// For a command that is over at once.
 fn output_of(cargo: &mut Command) -> Result<String> {
     let output = cargo.stdin(Stdio::null()).output().context("run cargo")?;
     if output.status.success() {
         return Ok(String::from_utf8_lossy(&output.stdout).into_owned());
     }
-    Err(failure(cargo, &output.stderr))
+    Err(failure(spell(cargo), String::from_utf8_lossy(&output.stderr).into_owned()))
 }
 
-fn failure(cargo: &Command, output: &[u8]) -> Error {
-    let words: Vec<_> = cargo.get_args().map(|word| word.to_string_lossy()).collect();
-    Error::Cargo { command: format!("cargo {}", words.join(" ")), output: String::from_utf8_lossy(output).into_owned() }
+/// For a command that may build. Returns whether it succeeded, all its output, and its words.
+fn run(cargo: Command) -> Result<(bool, String, String)> {
+    let words = spell(&cargo);
+    let run = process::run_tool(cargo).context("run cargo")?;
+    match run.end {
+        End::Exited(status) => Ok((status.success(), run.output, words)),
+        _ => Err(Error::Interrupted),
+    }
+}
+
+fn spell(cargo: &Command) -> String {
+    cargo.get_args().map(|word| word.to_string_lossy()).collect::<Vec<_>>().join(" ")
+}
+
+fn failure(words: String, output: String) -> Error {
+    Error::Cargo { command: format!("cargo {words}"), output }
 }
 
 impl Project {
     pub fn locate(build: Build) -> Result<Self> {
-        let package_root = PathBuf::from(build.manifest_directory);
-        let metadata = output_of(command().current_dir(&package_root).args([
+        let metadata = output_of(command().current_dir(build.manifest_directory).args([
             "metadata",
             "--no-deps",
             "--offline",
@@ -105,16 +110,16 @@ impl Project {
             .into_iter()
             .chain(build.target.map(|target| format!("--target={target}")));
         let has_own_target_directory = built_in != path("build_directory").as_ref().unwrap_or(&configured);
-        let package =
-            metadata["packages"].as_array().into_iter().flatten().find(|package| package["name"] == build.package);
+        let members: Vec<_> = metadata["packages"].as_array().into_iter().flatten().filter_map(Package::read).collect();
+        let package = members.iter().find(|member| member.name == build.package).cloned();
         Ok(Self {
             build,
-            package_id: package.and_then(|package| package["id"].as_str()).unwrap_or(build.package).into(),
+            package: package.ok_or(std::io::ErrorKind::NotFound.into()).context("find the package in its workspace")?,
+            members,
             workspace_root: path("workspace_root").unwrap_or_default(),
             target_directory: if has_own_target_directory { built_in.into() } else { configured.clone() },
             profile_arguments: profile_arguments.collect(),
             has_own_target_directory,
-            package_root,
         })
     }
 
@@ -123,41 +128,30 @@ impl Project {
         self.target_directory.join("mutandis").join(self.build.package)
     }
 
+    /// The workspace's files, without its repository and what is built.
+    pub fn snapshot(&self) -> Snapshot {
+        Snapshot::of(&self.workspace_root, |folder| {
+            folder == self.target_directory || folder.ends_with(".git") || folder.join("CACHEDIR.TAG").exists()
+        })
+    }
+
     fn cargo_test(&self) -> Command {
+        self.cargo_test_with(&[])
+    }
+
+    /// The `others` keep their default features.
+    fn cargo_test_with(&self, others: &[&Package]) -> Command {
         let mut cargo = command();
-        cargo.current_dir(&self.package_root).args(["test", "--offline", "--no-default-features"]);
-        cargo.arg(format!("--features={}", self.build.features.join(","))).args(&self.profile_arguments);
-        cargo.arg("--package").arg(&self.package_id);
+        cargo.current_dir(&self.package.root).arg("test").args(&self.profile_arguments);
+        let owner = if others.is_empty() { String::new() } else { format!("{}/", self.package.name) };
+        cargo.args(self.build.features.iter().map(|feature| format!("--features={owner}{feature}")));
+        // What only the others depend on may not be downloaded yet.
+        cargo.args(others.is_empty().then_some(["--offline", "--no-default-features"]).into_iter().flatten());
+        cargo.args(others.iter().chain([&&self.package]).flat_map(|package| ["--package", &package.id]));
         if self.has_own_target_directory {
             cargo.arg("--target-dir").arg(&self.target_directory);
         }
         cargo
-    }
-
-    pub fn artifacts(&self) -> Result<Artifacts> {
-        let messages = output_of(self.cargo_test().args(["--no-run", "--message-format=json-render-diagnostics"]))?;
-        let manifest = self.package_root.join("Cargo.toml");
-        let mut artifacts = Artifacts { tests: Vec::new(), has_doctests: false, libraries: Vec::new() };
-        let messages = messages.lines().filter_map(|line| serde_json::from_str::<Value>(line).ok());
-        for message in messages.filter(|message| message["reason"] == "compiler-artifact") {
-            let text = |value: &Value| value.as_str().unwrap_or_default().to_owned();
-            let (target, is_ours) = (&message["target"], Path::new(&text(&message["manifest_path"])) == manifest);
-            if message["executable"].is_null() {
-                artifacts.libraries.push(text(&message["filenames"][0]).into());
-            }
-            artifacts.has_doctests |= is_ours && target["doctest"] == true;
-            let is_harness =
-                target["kind"][0] == "test" && text(&target["name"]).replace('-', "_") == self.build.harness;
-            if is_ours && message["profile"]["test"] == true && !is_harness {
-                artifacts.tests.push(Binary {
-                    path: text(&message["executable"]).into(),
-                    source: self.relative(text(&target["src_path"]).as_ref()),
-                });
-            }
-        }
-        artifacts.tests.sort_by(|one, other| one.source.cmp(&other.source));
-        artifacts.libraries.sort();
-        Ok(artifacts)
     }
 
     /// A path from the workspace's root, with forward slashes and no `..` that can be avoided.

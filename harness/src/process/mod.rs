@@ -1,48 +1,46 @@
 //! Starts tests, watches them, and cleans up after them.
 
+mod checkout;
+#[cfg_attr(unix, path = "interrupt_unix.rs")]
+#[cfg_attr(not(unix), path = "interrupt_other.rs")]
+pub mod interrupt;
+mod leash;
 #[cfg(target_os = "linux")]
-mod confine_linux;
-#[cfg(unix)]
-mod fork;
+mod linux;
 mod output;
 #[cfg_attr(unix, path = "platform_unix.rs")]
 #[cfg_attr(not(unix), path = "platform_other.rs")]
 mod platform;
+mod pool;
 mod scratch;
 pub mod spawn;
+mod watch;
 mod worker;
 
-use std::path::PathBuf;
-use std::process::{Command, ExitStatus};
-use std::time::Duration;
+use std::io;
+use std::process::Command;
 
+pub use leash::{Confinement, Leash};
+#[cfg(target_os = "linux")]
+pub use linux::launcher::serve_if_asked;
+pub use platform::{physical_memory, tie};
+pub use pool::{Pool, Settings};
 pub use scratch::Scratch;
-pub use worker::{Leash, Pool, Worker};
+pub use watch::{End, Limits, Resource, Run, Usage};
+pub use worker::{Company, Worker};
 
-#[derive(Clone, Copy)]
-pub enum End {
-    Exited(ExitStatus),
-    /// Stopped because its output said that a test had failed.
-    Failing,
-    TimedOut,
-}
+#[cfg(not(target_os = "linux"))]
+pub fn serve_if_asked() {}
 
-pub struct Run {
-    pub end: End,
-    /// The end of standard output and standard error, together.
-    pub output: String,
-    pub elapsed: Duration,
-}
-
-/// What a process may use. The limits on writing hold on Linux.
-#[derive(Default)]
-pub struct Confinement {
-    /// In bytes.
-    pub memory: Option<u64>,
-    /// The only files and folders that it may change. `None` allows all.
-    pub writable: Option<Vec<PathBuf>>,
-    /// A folder whose changes only the process sees, and an empty one to keep them in.
-    pub overlay: Option<(PathBuf, PathBuf)>,
+/// Runs a tool such as cargo, of which nothing outlives this process. Its output is kept whole.
+pub fn run_tool(mut tool: Command) -> io::Result<Run> {
+    let limits = Limits { kept_output: usize::MAX, ..Limits::NONE };
+    #[cfg(target_os = "linux")]
+    if let Some(run) = linux::launcher::run_once(&tool, limits)? {
+        return Ok(run);
+    }
+    Confinement::default().apply(&mut tool)?;
+    spawn::run(tool, limits)
 }
 
 /// Keeps test libraries from varying between runs, shrinking for minutes, or rewriting their expectations.
@@ -57,17 +55,11 @@ pub fn tame(command: &mut Command) -> &mut Command {
         ("PROPTEST_MAX_SHRINK_ITERS", "0"),
         ("PROPTEST_DISABLE_FAILURE_PERSISTENCE", "1"),
         ("INSTA_UPDATE", "no"),
+        ("INSTA_OUTPUT", "none"),
+        ("INSTA_FORCE_PASS", "0"),
     ];
     command.envs(unless_set.into_iter().filter(|(name, _)| std::env::var_os(name).is_none())).envs(always);
-    for name in [
-        "RUST_TEST_NOCAPTURE",
-        "RUST_TEST_SHUFFLE",
-        "UPDATE_EXPECT",
-        "INSTA_FORCE_PASS",
-        "SNAPSHOTS",
-        "TRYBUILD",
-        "TRYCMD",
-    ] {
+    for name in ["RUST_TEST_NOCAPTURE", "RUST_TEST_SHUFFLE", "UPDATE_EXPECT", "SNAPSHOTS", "TRYBUILD", "TRYCMD"] {
         command.env_remove(name);
     }
     command

@@ -2,26 +2,30 @@
 
 use crate::libtest;
 
-const KEPT: usize = 32 * 1024;
-
-#[derive(Default)]
-pub struct Tail(Vec<u8>);
+pub struct Tail {
+    bytes: Vec<u8>,
+    kept: usize,
+}
 
 impl Tail {
+    pub fn keeping(kept: usize) -> Self {
+        Self { bytes: Vec::new(), kept }
+    }
+
     pub fn push(&mut self, bytes: &[u8]) {
-        self.0.extend_from_slice(bytes);
-        if self.0.len() > 2 * KEPT {
-            self.0.drain(..self.0.len() - KEPT);
+        self.bytes.extend_from_slice(bytes);
+        if self.bytes.len() / 2 > self.kept {
+            self.bytes.drain(..self.bytes.len() - self.kept);
         }
     }
 
     /// Whether the last `fresh` bytes completed libtest's word that a test failed.
     pub fn shows_failure(&self, fresh: usize) -> bool {
-        let recent = &self.0[self.0.len().saturating_sub(fresh + libtest::FAILED.len())..];
+        let recent = &self.bytes[self.bytes.len().saturating_sub(fresh + libtest::FAILED.len())..];
         String::from_utf8_lossy(recent).contains(libtest::FAILED)
     }
 
     pub fn into_text(self) -> String {
-        String::from_utf8_lossy(&self.0).into_owned()
+        String::from_utf8_lossy(&self.bytes).into_owned()
     }
 }

@@ -1,21 +1,29 @@
-//! The back end that starts a new process for each run. It works everywhere.
+//! Starts a process with no fork server between. It works everywhere.
 
 use std::io::{self, Read};
 use std::process::{Command, Stdio};
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
-use super::output::Tail;
-use super::{End, Run, platform};
+use super::platform;
+use super::watch::{FIRST_LOOK, Glimpse, Limits, Run, Watch};
 
-/// How long an exit goes unnoticed while a grandchild holds the output open.
-const LONGEST_PAUSE: Duration = Duration::from_millis(10);
+#[cfg(target_os = "linux")]
+fn glimpse(process: u32) -> Option<Glimpse> {
+    super::linux::observe::glimpse(vec![process])
+}
+
+#[cfg(not(target_os = "linux"))]
+fn glimpse(_: u32) -> Option<Glimpse> {
+    None
+}
 
 /// Runs a command that has been given a [`Confinement`](super::Confinement).
-pub fn run(mut command: Command, limit: Duration, stop_at_failure: bool) -> io::Result<Run> {
+pub fn run(mut command: Command, limits: Limits) -> io::Result<Run> {
     let (mut reader, writer) = io::pipe()?;
-    let started = Instant::now();
-    let mut child = platform::start(command.stdin(Stdio::null()).stdout(writer.try_clone()?).stderr(writer))?;
+    let mut watch = Watch::start(limits);
+    let mut child =
+        platform::tie(&mut command).stdin(Stdio::null()).stdout(writer.try_clone()?).stderr(writer).spawn()?;
     drop(command);
     let (sender, chunks) = mpsc::sync_channel(16);
     std::thread::spawn(move || {
@@ -24,34 +32,24 @@ pub fn run(mut command: Command, limit: Duration, stop_at_failure: bool) -> io::
             && sender.send(buffer[..count].to_vec()).is_ok()
         {}
     });
-    let (mut tail, mut pause) = (Tail::default(), Duration::from_micros(20));
-    let stopped = loop {
-        match chunks.recv_timeout(LONGEST_PAUSE) {
-            Ok(chunk) => {
-                tail.push(&chunk);
-                if stop_at_failure && tail.shows_failure(chunk.len()) {
-                    break Some(End::Failing);
-                }
-            }
-            Err(RecvTimeoutError::Disconnected) if !platform::has_exited(&mut child) => {
+    let mut pause = Duration::from_micros(20);
+    while !watch.must_stop() && !platform::has_exited(&mut child) {
+        match chunks.recv_timeout(watch.until_next_look()) {
+            Ok(chunk) => watch.hear(&chunk),
+            Err(RecvTimeoutError::Disconnected) => {
                 std::thread::sleep(pause);
-                pause = LONGEST_PAUSE.min(pause * 2);
+                pause = FIRST_LOOK.min(pause * 2);
             }
-            Err(_) => {}
+            Err(RecvTimeoutError::Timeout) => {}
         }
-        if platform::has_exited(&mut child) {
-            break None;
-        }
-        if started.elapsed() > limit {
-            break Some(End::TimedOut);
-        }
-    };
+        watch.look(|| glimpse(child.id()));
+    }
     platform::sweep(&mut child);
-    let (status, elapsed) = (child.wait()?, started.elapsed());
+    let status = child.wait()?;
     // The output closes now, unless a process has left the group with it.
     let closing = Instant::now() + Duration::from_secs(1);
     while let Some(Ok(chunk)) = closing.checked_duration_since(Instant::now()).map(|left| chunks.recv_timeout(left)) {
-        tail.push(&chunk);
+        watch.hear(&chunk);
     }
-    Ok(Run { end: stopped.unwrap_or(End::Exited(status)), output: tail.into_text(), elapsed })
+    Ok(watch.finish(status, None))
 }

@@ -1,149 +1,199 @@
-//! Workers, each of which runs one process at a time on a board and a temporary folder of its own.
+//! A worker runs one process at a time, on a board and a temporary folder of its own.
 
+use std::ffi::OsStr;
 use std::fs::{self, File};
 use std::io;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
-use std::sync::{Mutex, RwLock};
-use std::time::Duration;
 
-use mutandis::protocol::{BOARD_VARIABLE, Board, Shape};
+use mutandis::protocol::{BOARD_VARIABLE, Board};
 
-use super::{Confinement, Run, platform, spawn, tame};
-use crate::arguments::Backend;
-use crate::cargo::Project;
-use crate::error::{Context, Result};
+use super::checkout::{Guard, Mirror};
+use super::{Confinement, End, Leash, Limits, Pool, Run, interrupt, platform, scratch, spawn, tame};
+use crate::error::{Context, Error, Result};
 use crate::libtest;
+use crate::snapshot::Snapshot;
 use crate::suite::{Style, Test};
 
-const SHARED_MEMORY_LIMIT: u64 = 2 << 30;
-
-/// How much freedom a test needs in order to pass.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Leash {
-    /// Beside other tests, writing only to a temporary folder of its own.
-    Shared,
-    /// With no other test running, and writing to shared temporary folders too.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Company {
+    Others,
     Alone,
-    /// As `Alone`, and writing to a view of the workspace that is then thrown away.
-    Overlay,
-    /// With no other test running, and writing anywhere.
-    Unconfined,
-}
-
-pub struct Pool {
-    project: &'static Project,
-    backend: Backend,
-    scratch: PathBuf,
-    shapes: Vec<Shape>,
-    idle: Mutex<Vec<Worker>>,
-    created: AtomicUsize,
-    /// Held for writing by a run that must be alone.
-    turn: RwLock<()>,
 }
 
 pub struct Worker {
     pool: &'static Pool,
     pub board: Board,
     folder: PathBuf,
-    #[cfg(unix)]
-    servers: std::collections::HashMap<std::ffi::OsString, Option<super::fork::Server>>,
-}
-
-impl Pool {
-    pub fn new(project: &'static Project, backend: Backend, scratch: PathBuf, shapes: Vec<Shape>) -> Self {
-        let (idle, created, turn) = Default::default();
-        Self { project, backend, scratch, shapes, idle, created, turn }
-    }
-
-    pub fn with_worker<T>(&'static self, work: impl FnOnce(&mut Worker) -> Result<T>) -> Result<T> {
-        let idle = || self.idle.lock().expect("no thread panics with the lock");
-        let found = idle().pop();
-        let mut worker = found.map_or_else(|| self.create_worker().context("prepare a worker"), Ok)?;
-        let result = work(&mut worker);
-        idle().push(worker);
-        result
-    }
-
-    fn create_worker(&'static self) -> io::Result<Worker> {
-        let folder = self.scratch.join(self.created.fetch_add(1, Relaxed).to_string());
-        fs::create_dir_all(folder.join("tmp"))?;
-        fs::create_dir(folder.join("layers"))?;
-        Ok(Worker {
-            pool: self,
-            board: Board::create(&folder.join("board"), &self.shapes)?,
-            folder,
-            #[cfg(unix)]
-            servers: Default::default(),
-        })
-    }
+    mirror: Option<Mirror>,
+    /// By executable, or for launchers by package folder.
+    #[cfg(target_os = "linux")]
+    servers: std::collections::HashMap<std::ffi::OsString, Option<super::linux::server::Server>>,
 }
 
 impl Worker {
+    pub(super) fn create(pool: &'static Pool, number: usize) -> io::Result<Self> {
+        let folder = pool.settings.scratch.join(number.to_string());
+        fs::create_dir_all(folder.join("tmp"))?;
+        fs::create_dir(folder.join("layers"))?;
+        Ok(Self {
+            pool,
+            board: Board::create(&folder.join("board"), &pool.settings.shapes)?,
+            folder,
+            mirror: None,
+            #[cfg(target_os = "linux")]
+            servers: Default::default(),
+        })
+    }
+
     /// Runs tests of one executable in one fresh process, under whatever the board says.
-    pub fn run(&mut self, tests: &[&Test], leash: Leash, alone: bool, limit: Duration) -> io::Result<Run> {
-        let turn = &self.pool.turn;
-        let _turn = if alone || leash != Leash::Shared { Ok(turn.write()) } else { Err(turn.read()) };
-        let run = self.start(tests, leash, limit)?;
-        // What a killed test leaves behind could fail the next one.
-        for leftover in self.folder.join("tmp").read_dir()? {
-            let path = leftover?.path();
-            let _ = fs::remove_dir_all(&path).or_else(|_| fs::remove_file(&path));
+    pub fn run(&mut self, tests: &[&Test], leash: Leash, company: Company, limits: Limits) -> Result<Run> {
+        let Pool { turn, guard, .. } = self.pool;
+        let _turn = if company == Company::Alone || !leash.is_private() { Ok(turn.write()) } else { Err(turn.read()) };
+        if interrupt::is_requested() {
+            return Err(Error::Interrupted);
+        }
+        let known_changes = guard.as_ref().map_or(0, Guard::changes_so_far);
+        let run = self.run_and_tidy(tests, leash, limits);
+        let change = guard.as_ref().and_then(|guard| guard.change_after(known_changes));
+        match (change, run) {
+            (Some(path), _) if leash != Leash::Unconfined => Err(Error::CheckoutChanged(path)),
+            // The signal may have reached the test too, as when a whole session is ended.
+            _ if interrupt::is_requested() => Err(Error::Interrupted),
+            (_, Ok(Run { end: End::Interrupted, .. })) => Err(Error::Interrupted),
+            (_, run) => run.context(format_args!("run {}", tests[0].name)),
+        }
+    }
+
+    fn uses_mirror(&self, leash: Leash) -> bool {
+        leash == Leash::Copy || leash == Leash::Granted && !self.pool.means.namespaces
+    }
+
+    /// What a killed test leaves behind could fail the next one.
+    fn run_and_tidy(&mut self, tests: &[&Test], leash: Leash, limits: Limits) -> io::Result<Run> {
+        let project = self.pool.settings.project;
+        if self.uses_mirror(leash) && self.mirror.is_none() {
+            self.mirror = Some(Mirror::create(project, self.folder.join("copy"))?);
+        }
+        let target_tmp = Path::new(project.build.target_tmp);
+        let list_target_tmp = || Snapshot::of(target_tmp, |_| false);
+        let may_write_there = self.uses_mirror(leash) && (leash == Leash::Granted || !self.pool.means.can_confine());
+        let before = may_write_there.then(list_target_tmp);
+        let run = self.start(tests, leash, limits)?;
+        *self.pool.running.lock().expect("no thread panics with the lock") += run.usage.elapsed;
+        scratch::empty(&self.folder.join("tmp"))?;
+        if let Some(before) = before {
+            // Another worker may be removing the same.
+            let new = list_target_tmp().0.into_keys().filter(|path| !before.0.contains_key(path));
+            new.for_each(|path| drop(scratch::remove(&target_tmp.join(path))));
+        }
+        if self.uses_mirror(leash) {
+            self.mirror.iter_mut().try_for_each(Mirror::restore)?;
         }
         Ok(run)
     }
 
-    fn start(&mut self, tests: &[&Test], leash: Leash, limit: Duration) -> io::Result<Run> {
-        let (first, stop_at_failure) = (tests[0], tests.len() > 1);
-        let arguments = match first.style {
+    fn start(&mut self, tests: &[&Test], leash: Leash, limits: Limits) -> io::Result<Run> {
+        let first = tests[0];
+        let arguments: Vec<&OsStr> = match first.style {
             Style::Libtest { .. } => libtest::arguments(tests.iter().map(|test| test.name.as_str())),
             Style::Program { .. } => Vec::new(),
         };
-        #[cfg(unix)]
-        if (self.pool.backend, leash, first.style)
-            == (Backend::Fork, Leash::Shared, Style::Libtest { has_runtime: true })
-        {
-            let key = first.executable.as_os_str();
-            if !self.servers.contains_key(key) {
-                self.servers.insert(key.into(), super::fork::Server::start(self.command(first, leash)?)?);
-            }
-            if let Some(Some(server)) = self.servers.get_mut(key) {
-                return server.run(&arguments, limit, stop_at_failure);
-            }
+        let variable = first.variable();
+        let variable = variable.as_ref().map(|(name, value)| (OsStr::new(name), OsStr::new(value)));
+        #[cfg(target_os = "linux")]
+        if let Some(run) = self.start_by_server(first, leash, variable, &arguments, limits)? {
+            return Ok(run);
         }
-        let mut command = self.command(first, leash)?;
-        command.args(arguments);
-        spawn::run(command, limit, stop_at_failure)
+        let mut command = self.prepare(Command::new(&first.executable), first, leash)?;
+        command.args(arguments).envs(variable);
+        spawn::run(command, limits)
     }
 
-    fn command(&self, test: &Test, leash: Leash) -> io::Result<Command> {
+    /// By a fork of the test binary if that can be, or else by a launcher. `None` if neither starts.
+    #[cfg(target_os = "linux")]
+    fn start_by_server(
+        &mut self,
+        test: &Test,
+        leash: Leash,
+        variable: Option<(&OsStr, &OsStr)>,
+        arguments: &[&OsStr],
+        limits: Limits,
+    ) -> io::Result<Option<Run>> {
+        use super::linux::{launcher, server::Server};
+        /// Among all workers. Each takes two descriptors, of which a process often has only 1,024.
+        const MOST_SERVERS: usize = 200;
+
+        let settings = &self.pool.settings;
+        let key = test.executable.as_os_str();
+        let may_fork = cfg!(target_env = "gnu")
+            && (settings.backend, leash) == (crate::arguments::Backend::Fork, Leash::ReadOnly)
+            && test.style == Style::Libtest { has_runtime: true };
+        if may_fork && !self.servers.contains_key(key) && self.servers.len() < MOST_SERVERS / settings.threads {
+            let mut binary = self.prepare(Command::new(key), test, leash)?;
+            // Each child puts its own arguments in place of these.
+            binary.args([mutandis::protocol::SERVE_ARGUMENT; libtest::MOST_ARGUMENTS]);
+            self.servers.insert(key.into(), Server::start(binary)?);
+        }
+        if may_fork && let Some(Some(server)) = self.servers.get_mut(key) {
+            return server.run(arguments, limits).map(Some);
+        }
+        let request = launcher::request(variable, key, arguments.iter().copied());
+        let launcher = |worker: &Self| Server::start(worker.prepare(launcher::command(), test, leash)?);
+        // On the other leashes, a run needs fresh layers or a restored working directory.
+        if leash != Leash::ReadOnly {
+            return launcher(self)?.map(|mut server| server.run(&request, limits)).transpose();
+        }
+        let key = test.package.root.as_os_str();
+        if !self.servers.contains_key(key) {
+            self.servers.insert(key.into(), launcher(self)?);
+        }
+        self.servers.get_mut(key).and_then(Option::as_mut).map(|server| server.run(&request, limits)).transpose()
+    }
+
+    fn prepare(&self, mut command: Command, test: &Test, leash: Leash) -> io::Result<Command> {
         let (board, temporary) = (self.folder.join("board"), self.folder.join("tmp"));
-        let mut command = Command::new(&test.executable);
-        tame(&mut command)
-            .current_dir(&self.pool.project.package_root)
-            .env(BOARD_VARIABLE, &board)
-            .envs(test.variable());
+        let original = &self.pool.settings.project.workspace_root;
+        let mirror = self.mirror.as_ref().filter(|_| self.uses_mirror(leash)).map(|mirror| &mirror.root);
+        let workspace = mirror.unwrap_or(original);
+        let package: PathBuf = workspace
+            .join(test.package.root.strip_prefix(original).unwrap_or(&test.package.root))
+            .components()
+            .collect();
+        tame(&mut command).current_dir(&package).envs(test.package.variables.iter().cloned());
+        command.env("CARGO_MANIFEST_PATH", package.join("Cargo.toml")).env(BOARD_VARIABLE, &board);
+        command.envs(["CARGO_MANIFEST_DIR", "PWD"].map(|name| (name, &package)));
         command.envs(["TMPDIR", "TMP", "TEMP"].map(|name| (name, &temporary)));
+        // Otherwise insta asks cargo, in every run.
+        command.envs(
+            ["INSTA_WORKSPACE_ROOT"].into_iter().filter(|name| std::env::var_os(name).is_none()).zip([workspace]),
+        );
         platform::share_board(&mut command, File::options().read(true).write(true).open(&board)?);
-        self.confinement(leash, vec![board, temporary]).apply(&mut command)?;
+        let own = [board, temporary].into_iter().chain(mirror.cloned()).collect();
+        self.confinement(leash, own).apply(&mut command)?;
         Ok(command)
     }
 
     fn confinement(&self, leash: Leash, mut writable: Vec<PathBuf>) -> Confinement {
-        let Project { workspace_root, build, .. } = self.pool.project;
-        if leash == Leash::Shared {
-            return Confinement { memory: Some(SHARED_MEMORY_LIMIT), writable: Some(writable), overlay: None };
+        let Pool { settings, means, .. } = self.pool;
+        let project = settings.project;
+        if leash == Leash::Granted {
+            writable.extend(settings.grants.iter().cloned());
+            writable.extend((!means.namespaces).then(|| project.build.target_tmp.into()));
         }
-        let overlay = (leash == Leash::Overlay).then(|| (workspace_root.clone(), self.folder.join("layers")));
-        let shared =
-            [std::env::temp_dir(), "/tmp".into(), "/var/tmp".into(), "/dev/shm".into(), build.target_tmp.into()];
-        writable.extend(shared.into_iter().filter(|folder| overlay.is_some() || !workspace_root.starts_with(folder)));
-        writable.extend(overlay.is_some().then(|| workspace_root.clone()));
+        let mut layered = Vec::new();
+        if matches!(leash, Leash::Layered | Leash::Granted) {
+            let own = [&project.workspace_root, &project.target_directory, Path::new(project.build.target_tmp)];
+            let shared = ["/tmp", "/var/tmp", "/dev/shm"].map(Path::new);
+            layered.extend(own.into_iter().chain(shared).flat_map(Path::canonicalize));
+            layered.sort();
+            // Layers go two deep at most, and the outer one may fail.
+            layered.dedup_by(|inner, outer| inner.starts_with(&outer) && !shared.contains(&outer.as_path()));
+        }
         Confinement {
-            memory: platform::physical_memory().map(|bytes| bytes / 2),
+            memory: platform::physical_memory(),
             writable: (leash != Leash::Unconfined).then_some(writable),
-            overlay,
+            layers: means.namespaces.then(|| (layered, self.folder.join("layers"))),
         }
     }
 }

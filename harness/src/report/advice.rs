@@ -1,5 +1,7 @@
 //! What to do about a mutant that the tests let through.
 
+use crate::baseline::Probed;
+use crate::control::Standing;
 use crate::mutants::Mutant;
 use crate::verdict::{TestRef, Verdict};
 
@@ -16,12 +18,32 @@ fn some_of(tests: &[TestRef], function: &str) -> String {
     }
 }
 
+pub fn for_unconfined(probed: &Probed) -> String {
+    format!(
+        "`{}` writes outside its scratch space, so no mutant runs under it; allow that with --allow-write PATH or --unconfined",
+        probed.test.name
+    )
+}
+
+/// What control runs found wrong with a test, if anything.
+pub fn for_unsteady(probed: &Probed) -> Option<&'static str> {
+    match probed.trust.standing() {
+        Standing::Sound => None,
+        Standing::Collides => Some("collides with tests beside it, so it ran alone"),
+        Standing::Flaky => Some("is flaky: it both passed and failed with no mutant on, so it decided nothing"),
+    }
+}
+
 /// What was seen, and the next step. `None` for a mutant that needs none.
 pub fn for_undetected(mutant: &Mutant, verdict: &Verdict) -> Option<(String, String)> {
     let function = &mutant.function;
     let (reached_by, infected) = match verdict {
         Verdict::Survived { reached_by, infected } => (some_of(reached_by, function), *infected),
-        Verdict::Uncovered => {
+        Verdict::Uncovered(Some(flaky)) => {
+            let seen = format!("only flaky tests reach this code, such as `{}`", flaky.test.name);
+            return Some((seen, "make that test pass every time".into()));
+        }
+        Verdict::Uncovered(None) => {
             return Some((
                 "no test reaches this code".into(),
                 format!("add a test that takes `{function}` through this line, and check its result"),

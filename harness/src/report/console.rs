@@ -50,21 +50,41 @@ pub fn unmutated(catalogue: &Catalogue) -> String {
     if counts.is_empty() { String::new() } else { format!("not mutated: {}\n", counts.join(", ")) }
 }
 
+/// Lines that name the unsteady tests, and the other packages that took part.
+fn on_tests(outcome: &Outcome) -> String {
+    let unsteady = outcome.tests.iter().filter_map(|probed| {
+        Some(format!("`{}` in {} {}\n", probed.test.name, probed.test.source, advice::for_unsteady(probed)?))
+    });
+    let mut detected: BTreeMap<&str, usize> =
+        outcome.tests.iter().map(|probed| (&*probed.test.package.name, 0)).collect();
+    for probed in outcome.verdicts.iter().filter_map(Verdict::detected_by) {
+        *detected.entry(&probed.test.package.name).or_default() += 1;
+    }
+    detected.remove(outcome.project.build.package);
+    unsteady
+        .chain(detected.iter().map(|(package, count)| format!("the tests of `{package}` detected {count}\n")))
+        .collect()
+}
+
 pub fn summary(outcome: &Outcome, report: &Path) -> String {
     let count = |wanted: &dyn Fn(&Verdict) -> bool| outcome.verdicts.iter().filter(|verdict| wanted(verdict)).count();
     let counts = Verdict::NAMES.map(|name| format!("{} {name}", count(&|verdict| verdict.name() == name)));
     let (detected, undetected) = (count(&|verdict| verdict.detected_by().is_some()), count(&Verdict::is_undetected));
     let score = match (1000 * detected).checked_div(detected + undetected) {
+        _ if outcome.interrupted => {
+            format!("interrupted: {} mutants have no verdict\n", count(&|verdict| matches!(verdict, Verdict::Pending)))
+        }
         // Rounded down, so that 100% means all.
         Some(permille) => {
             format!("score: {}.{}% ({detected} of {} detected)\n", permille / 10, permille % 10, detected + undetected)
         }
         None => String::new(),
     };
-    let (total, seconds) = (outcome.verdicts.len(), outcome.elapsed.as_secs_f64());
+    let (total, seconds) = (outcome.verdicts.len(), outcome.times.total.as_secs_f64());
     format!(
-        "mutandis: {total} mutants in {seconds:.1}s: {}\n{score}{}report: {}\n",
+        "mutandis: {total} mutants in {seconds:.1}s: {}\n{score}{}{}report: {}\n",
         counts.join(", "),
+        on_tests(outcome),
         unmutated(outcome.catalogue),
         report.display()
     )

@@ -36,9 +36,10 @@ fn entry(mutant: &Mutant, verdict: &Verdict, test_id: impl Fn(&Probed) -> Value)
     let (status, reason) = match verdict {
         Verdict::Killed(_) => ("Killed", None),
         Verdict::Runaway(_, cause) => ("Timeout", Some(format!("runaway: {cause}"))),
-        Verdict::Timeout(_) => ("Timeout", Some("timeout: the clock stopped it, confirmed alone".into())),
+        Verdict::Timeout(_, cause) => ("Timeout", Some(format!("timeout, confirmed alone: {cause}"))),
+        Verdict::Pending => ("Pending", None),
         Verdict::Survived { .. } => ("Survived", advice),
-        Verdict::Uncovered => ("NoCoverage", advice),
+        Verdict::Uncovered(_) => ("NoCoverage", advice),
         Verdict::Skipped(reason) => ("Ignored", Some(reason.clone())),
     };
     let mut entry = object([
@@ -61,6 +62,14 @@ fn entry(mutant: &Mutant, verdict: &Verdict, test_id: impl Fn(&Probed) -> Value)
     entry
 }
 
+fn performance(Outcome { times, .. }: &Outcome, arguments: &Arguments) -> Value {
+    let setup = times.total.saturating_sub(times.baseline + times.judging);
+    let parts =
+        [("setup", setup), ("initialRun", times.baseline), ("mutation", times.judging), ("inTests", times.in_tests)];
+    let parts = parts.map(|(name, time)| (name, time.as_millis() as u64));
+    parts.into_iter().chain([("workers", arguments.threads() as u64)]).collect()
+}
+
 fn document(outcome: &Outcome, arguments: &Arguments) -> Value {
     let Outcome { project, catalogue, verdicts, tests, .. } = outcome;
     let ids: HashMap<*const Probed, String> =
@@ -71,10 +80,11 @@ fn document(outcome: &Outcome, arguments: &Arguments) -> Value {
         mutants.entry(&mutant.file).or_default().push(entry(mutant, verdict, test_id));
     }
     for probed in tests {
-        test_files
-            .entry(&probed.test.source)
-            .or_default()
-            .push(json!({ "id": test_id(probed), "name": probed.test.name }));
+        let mut test = json!({ "id": test_id(probed), "name": probed.test.name, "package": probed.test.package.name });
+        if let Some(note) = advice::for_unsteady(probed) {
+            test["note"] = note.into();
+        }
+        test_files.entry(&probed.test.source).or_default().push(test);
     }
     let files = catalogue.sources.iter().map(|(file, source)| {
         let mutants = mutants.remove(file.as_str()).unwrap_or_default();
@@ -84,13 +94,21 @@ fn document(outcome: &Outcome, arguments: &Arguments) -> Value {
         )
     });
     let unmutated = catalogue.unmutated.iter().map(|place| json!({ "file": place.file, "position": position(place.at), "function": place.function, "reason": place.reason }));
-    let config = json!({ "package": project.build.package, "features": project.build.features, "cargoArguments": project.profile_arguments, "doctests": !arguments.no_doctests });
+    let others = project.test_packages(&arguments.test_packages).unwrap_or_default();
+    let config = object([
+        ("package", project.build.package.into()),
+        ("features", project.build.features.into()),
+        ("cargoArguments", project.profile_arguments.clone().into()),
+        ("doctests", (!arguments.no_doc).into()),
+        ("testPackages", others.iter().map(|package| package.name.as_str()).collect()),
+    ]);
     object([
         ("schemaVersion", "2".into()),
         ("thresholds", json!({ "high": 80, "low": 60 })),
         ("framework", json!({ "name": "mutandis", "version": env!("CARGO_PKG_VERSION") })),
         ("projectRoot", arguments.project_root.as_ref().unwrap_or(&project.workspace_root).to_string_lossy().into()),
         ("config", config),
+        ("performance", performance(outcome, arguments)),
         ("files", files.collect()),
         ("testFiles", test_files.into_iter().map(|(file, tests)| (file, object([("tests", tests.into())]))).collect()),
         ("unmutated", unmutated.collect()),

@@ -1,6 +1,6 @@
 //! The outcome of a run, and its renderings.
 
-mod advice;
+pub mod advice;
 pub mod console;
 pub mod json;
 
@@ -10,11 +10,21 @@ use crate::cargo::Project;
 use crate::mutants::Catalogue;
 use crate::verdict::{TestRef, Verdict};
 
+#[derive(Default)]
+pub struct Times {
+    pub total: Duration,
+    pub baseline: Duration,
+    pub judging: Duration,
+    /// While judging, added up over the workers.
+    pub in_tests: Duration,
+}
+
 pub struct Outcome<'a> {
     pub project: &'a Project,
     pub catalogue: &'a Catalogue,
     /// One for each mutant of the catalogue.
-    pub verdicts: Vec<&'a Verdict>,
+    pub verdicts: Vec<Verdict>,
     pub tests: Vec<TestRef>,
-    pub elapsed: Duration,
+    pub times: Times,
+    pub interrupted: bool,
 }

@@ -7,8 +7,8 @@ use proc_macro2::{Literal, Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::{Expr, Ident, Stmt};
 
-/// Must equal `TURNS_PER_TICK` in the runtime.
-const TURNS_PER_TICK: u8 = 64;
+/// Must equal `SITE_BITS` in the runtime. Above them, a mask has the turns that a loop may make before it reports.
+const SITE_BITS: u32 = 26;
 
 pub fn generated_at(span: Span) -> Span {
     Span::call_site().located_at(span)
@@ -25,17 +25,23 @@ pub fn take(expression: &mut Expr) -> Expr {
 
 /// Opens a function, closure or async block. Each reads the mask for itself, so none captures it.
 pub fn prologue(loops: usize) -> Stmt {
-    let turns = (loops > 0).then(|| quote!(let mut __mutandis_turns = [#TURNS_PER_TICK; #loops];));
-    statement(quote!(let mut __mutandis_mask = __MUTANDIS.enter(); #turns))
+    let turns = (0..loops).map(turns).map(|turns| quote!(let mut #turns = __mutandis_mask >> #SITE_BITS;));
+    statement(quote!(let mut __mutandis_mask = __MUTANDIS.enter(); #(#turns)*))
+}
+
+fn turns(nth: usize) -> Ident {
+    quote::format_ident!("__mutandis_turns_{nth}")
 }
 
 /// Opens the body of a loop, the `nth` in its function or closure.
 pub fn turn(nth: usize, counter: u32) -> Stmt {
+    let turns = turns(nth);
     statement(quote! {
-        __mutandis_turns[#nth] -= 1;
-        if __mutandis_turns[#nth] == 0 {
-            __mutandis_turns[#nth] = #TURNS_PER_TICK;
+        if #turns == 0u32 {
             __mutandis_mask = __MUTANDIS.tick(#counter);
+            #turns = __mutandis_mask >> #SITE_BITS;
+        } else {
+            #turns -= 1u32;
         }
     })
 }
@@ -56,7 +62,7 @@ impl ToTokens for Switch {
 impl Switch {
     /// True unless this site may be probed or mutated: all that a site costs on the fast path.
     pub fn idle(self) -> TokenStream {
-        let bit = Literal::u32_suffixed(1 << (self.site % u32::BITS));
+        let bit = Literal::u32_suffixed(1 << (self.site % SITE_BITS));
         quote_spanned!(self.span=> __mutandis_mask & #bit == 0u32)
     }
 

@@ -5,7 +5,7 @@ use syn::{Attribute, Block, Expr, ExprBlock, Safety, Signature, Stmt};
 
 use super::edit::Extent;
 use super::items::Surroundings;
-use super::selection::Selection;
+
 use super::table::Table;
 use super::walk::Walker;
 use super::{attributes, emit};
@@ -19,8 +19,8 @@ pub fn rewrite(attributes: &[Attribute], signature: &Signature, body: &mut Block
     let name = format!("{}{}", around.path, signature.ident);
     let identity = format!("{}{}", around.header, signature.to_token_stream()).split_whitespace().collect();
     let mut table = Table::new(name, identity, Extent::from(braces.join()), around.selection.clone());
-    let untouched = match &around.selection {
-        Selection::Skipped(reason) => Some(reason.as_str()),
+    let untouched = match &around.selection.skipped {
+        Some(reason) => Some(reason.as_str()),
         _ if signature.constness.is_some() => Some("const fn"),
         _ if table.is_withdrawn() => Some("withdrawn: it does not compile when rewritten"),
         _ => None,

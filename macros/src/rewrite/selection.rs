@@ -1,8 +1,8 @@
-//! The attribute's arguments, and the operators that they leave on.
+//! The attribute's arguments, and the operators and the budget that they leave in force.
 
 use syn::ext::IdentExt;
 use syn::parse::{Parse, ParseStream};
-use syn::{Error, Ident, LitStr, Token, parenthesized};
+use syn::{Error, Ident, LitInt, LitStr, Token, parenthesized};
 
 use super::catalogue::{OPERATORS, Operator};
 
@@ -13,20 +13,21 @@ pub const EXPANDED: &str = "__expanded";
 type Operators = u64;
 
 pub enum Arguments {
-    Choose { only: Option<Operators>, not: Operators },
+    Choose { only: Option<Operators>, not: Operators, budget: Option<u64> },
     Skip(String),
     Expanded,
 }
 
 impl Parse for Arguments {
     fn parse(input: ParseStream) -> syn::Result<Self> {
-        const EXPECTED: &str = "expected `only(..)`, `not(..)` or `skip`";
-        let (mut only, mut not) = (None, 0);
+        const EXPECTED: &str = "expected `only(..)`, `not(..)`, `budget = TURNS` or `skip`";
+        let (mut only, mut not, mut budget) = (None, 0, None);
         while !input.is_empty() {
             let name = Ident::parse_any(input).map_err(|error| Error::new(error.span(), EXPECTED))?;
             match name.to_string().as_str() {
                 "only" => only = Some(only.unwrap_or(0) | operators(input)?),
                 "not" => not |= operators(input)?,
+                "budget" => budget = Some(turns(input, &name)?),
                 "skip" if input.parse::<Option<Token![=]>>()?.is_some() => {
                     return Ok(Self::Skip(format!("skipped: {}", input.parse::<LitStr>()?.value())));
                 }
@@ -38,8 +39,14 @@ impl Parse for Arguments {
                 input.parse::<Token![,]>()?;
             }
         }
-        Ok(Self::Choose { only, not })
+        Ok(Self::Choose { only, not, budget })
     }
+}
+
+fn turns(input: ParseStream, name: &Ident) -> syn::Result<u64> {
+    let turns = input.parse::<Token![=]>().and_then(|_| input.parse::<LitInt>()?.base10_parse());
+    let message = "expected a number of turns from 1 to 10^15, as in `budget = 10_000_000`";
+    turns.ok().filter(|turns| (1..=10u64.pow(15)).contains(turns)).ok_or_else(|| Error::new(name.span(), message))
 }
 
 fn operators(input: ParseStream) -> syn::Result<Operators> {
@@ -66,29 +73,33 @@ fn choices() -> String {
 }
 
 #[derive(Clone)]
-pub enum Selection {
-    Operators(Operators),
-    Skipped(String),
+pub struct Selection {
+    operators: Operators,
+    /// The reason, if nothing is mutated.
+    pub skipped: Option<String>,
+    /// The turns that each loop may make in one test.
+    pub budget: Option<u64>,
 }
 
 impl Default for Selection {
     fn default() -> Self {
-        Self::Operators(Operators::MAX)
+        Self { operators: Operators::MAX, skipped: None, budget: None }
     }
 }
 
 impl Selection {
-    /// An inner `only` replaces the outer choice, and an inner `not` narrows it.
+    /// An inner `only` or `budget` replaces the outer one, and an inner `not` narrows the choice.
     pub fn with(&self, arguments: Arguments) -> Self {
-        let outer = if let Self::Operators(outer) = self { *outer } else { Operators::MAX };
         match arguments {
-            Arguments::Choose { only, not } => Self::Operators(only.unwrap_or(outer) & !not),
-            Arguments::Skip(reason) => Self::Skipped(reason),
+            Arguments::Choose { only, not, budget } => {
+                Self { operators: only.unwrap_or(self.operators) & !not, skipped: None, budget: budget.or(self.budget) }
+            }
+            Arguments::Skip(reason) => Self { skipped: Some(reason), ..Self::default() },
             Arguments::Expanded => self.clone(),
         }
     }
 
     pub fn allows(&self, operator: Operator) -> bool {
-        matches!(self, Self::Operators(chosen) if chosen & 1 << operator as u32 != 0)
+        self.skipped.is_none() && self.operators & 1 << operator as u32 != 0
     }
 }

@@ -163,7 +163,9 @@ impl Table {
     pub fn into_items(self, runs: bool) -> TokenStream {
         let package = std::env::var("CARGO_PKG_NAME").unwrap_or_default();
         let Self { file, name, identity, body: (start, end), sites, counters, records, conditions, .. } = &self;
-        let header: [&dyn Display; 8] = [&package, &file.display(), name, identity, start, end, counters, sites];
+        let budget = self.selection.budget.map(|turns| turns.to_string()).unwrap_or_default();
+        let header: [&dyn Display; 9] =
+            [&package, &file.display(), name, identity, start, end, counters, sites, &budget];
         let description = header.map(|field| field.to_string()).join(&FIELD.to_string()) + records;
         let mut hasher = DefaultHasher::new();
         description.hash(&mut hasher);

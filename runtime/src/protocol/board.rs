@@ -11,15 +11,16 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use memmap2::MmapRaw;
 
-const SIGNATURE: u64 = u64::from_le_bytes(*b"mutandi1");
+const SIGNATURE: u64 = u64::from_le_bytes(*b"mutandi2");
 
 const SIGNED: usize = 0;
 const MODE: usize = 1;
 const FUNCTIONS: usize = 2;
 const ENTERED: usize = 3;
 const HEADROOM: usize = 4;
-const ENDING: usize = 5;
-const HEADER: usize = 6;
+const EXACT: usize = 5;
+const ENDING: usize = 6;
+const HEADER: usize = 7;
 
 /// Key, offset of the region, counters, sites.
 const DIRECTORY_ENTRY: usize = 4;
@@ -37,8 +38,9 @@ pub enum Mode {
 /// Why the runtime ended a process.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub enum Ending {
-    /// A counter, of the function at this place in the directory, went over its budget.
-    Runaway { function: usize, counter: usize },
+    /// A counter, of the function at this place in the directory, went over its budget. If the
+    /// test may have had `company` from other threads, it may only have been waiting for them.
+    Runaway { function: usize, counter: usize, company: bool },
     /// The mutant does not fit the types at its site.
     Unfit,
 }
@@ -101,9 +103,9 @@ impl Board {
         &self.words()[HEADER + functions * DIRECTORY_ENTRY..][..functions]
     }
 
-    /// Forgets the last run and prepares the next. Every counter may tick `headroom` times on top
-    /// of its own allowance.
-    pub fn begin(&self, mode: Mode, headroom: u64) {
+    /// Forgets the last run and prepares the next. Every counter may go `headroom` past its own
+    /// allowance. Counts are exact up to `exact`, and estimates from there on.
+    pub fn begin(&self, mode: Mode, headroom: u64, exact: u64) {
         for function in self.entered() {
             for word in self.region(function).words {
                 word.store(0, Relaxed);
@@ -113,6 +115,7 @@ impl Board {
         words[ENTERED].store(0, Relaxed);
         words[ENDING].store(0, Relaxed);
         words[HEADROOM].store(headroom, Relaxed);
+        words[EXACT].store(exact, Relaxed);
         words[MODE].store(mode as u64, Relaxed);
     }
 
@@ -122,6 +125,10 @@ impl Board {
 
     pub(crate) fn headroom(&self) -> u64 {
         self.words()[HEADROOM].load(Relaxed)
+    }
+
+    pub(crate) fn exact(&self) -> u64 {
+        self.words()[EXACT].load(Relaxed)
     }
 
     pub(crate) fn find(&self, key: u64) -> Option<usize> {
@@ -166,7 +173,9 @@ impl Board {
     pub(crate) fn end(&self, ending: Ending) {
         let word = match ending {
             Ending::Unfit => u64::MAX,
-            Ending::Runaway { function, counter } => (function as u64 + 1) << 32 | counter as u64,
+            Ending::Runaway { function, counter, company } => {
+                (function as u64 + 1) << 32 | (counter as u64) << 1 | u64::from(company)
+            }
         };
         self.words()[ENDING].store(word, Relaxed);
     }
@@ -175,7 +184,11 @@ impl Board {
         match self.words()[ENDING].load(Relaxed) {
             0 => None,
             u64::MAX => Some(Ending::Unfit),
-            word => Some(Ending::Runaway { function: (word >> 32) as usize - 1, counter: word as u32 as usize }),
+            word => Some(Ending::Runaway {
+                function: (word >> 32) as usize - 1,
+                counter: word as u32 as usize >> 1,
+                company: word & 1 == 1,
+            }),
         }
     }
 }
@@ -213,22 +226,19 @@ impl<'a> Region<'a> {
         self.words[Self::ACTIVE].load(Relaxed) as u32
     }
 
-    pub fn ticks(self, counter: usize) -> u64 {
+    pub fn count(self, counter: usize) -> u64 {
         self.words[Self::COUNTERS + 2 * counter].load(Relaxed)
     }
 
-    pub fn allow(self, counter: usize, ticks: u64) {
-        self.words[Self::COUNTERS + 2 * counter + 1].fetch_add(ticks, Relaxed);
+    /// Raises a counter's limit, or lowers it.
+    pub fn allow(self, counter: usize, more: i64) {
+        self.words[Self::COUNTERS + 2 * counter + 1].fetch_add(more as u64, Relaxed);
     }
 
-    /// Counts one tick, and returns how far the counter has gone past its allowance.
-    pub(crate) fn tick(self, counter: usize) -> u64 {
-        self.words[Self::COUNTERS + 2 * counter].fetch_add(1, Relaxed);
-        self.excess(counter)
-    }
-
-    pub fn excess(self, counter: usize) -> u64 {
-        self.ticks(counter).saturating_sub(self.words[Self::COUNTERS + 2 * counter + 1].load(Relaxed))
+    /// Adds to a count, and says whether it is still within its limit.
+    pub(crate) fn charge(self, counter: usize, amount: u64, headroom: u64) -> bool {
+        let count = self.words[Self::COUNTERS + 2 * counter].fetch_add(amount, Relaxed) + amount;
+        count <= headroom.wrapping_add(self.words[Self::COUNTERS + 2 * counter + 1].load(Relaxed))
     }
 
     pub(crate) fn sites(self) -> &'a [AtomicU64] {

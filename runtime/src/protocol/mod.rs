@@ -2,6 +2,11 @@
 
 mod board;
 
+use std::ffi::OsStr;
+use std::time::Duration;
+
+#[cfg(target_os = "linux")]
+pub use crate::server::serve;
 pub use board::{Board, Ending, Mode, Region, Shape};
 
 /// Holds the path of the [`Board`]. It does nothing unless a harness has written that file.
@@ -19,34 +24,36 @@ pub const SERVE_ARGUMENT: &str = "--mutandis-serve";
 /// The fork server's greeting, if it can serve.
 pub const READY: u8 = 1;
 
-/// Loops report once in this many turns, and functions once in this many calls.
-pub const TURNS_PER_TICK: u64 = 64;
+/// Counter 0 of a function counts its calls, and those of its closures. The others count turns of its loops.
+pub const CALL_COUNTER: usize = 0;
 
 /// The fork server's answer when a child has ended.
 #[derive(Clone, Copy)]
 pub struct Finished {
     pub wait_status: i32,
+    /// Resident, in bytes.
+    pub peak_memory: u64,
+    pub processor_time: Duration,
 }
 
 impl Finished {
-    pub const SIZE: usize = size_of::<i32>();
-
-    pub fn to_bytes(self) -> [u8; Self::SIZE] {
-        self.wait_status.to_ne_bytes()
+    pub fn to_bytes(self) -> [[u8; 8]; 3] {
+        [self.wait_status as u64, self.peak_memory, self.processor_time.as_micros() as u64].map(u64::to_ne_bytes)
     }
 
-    pub fn from_bytes(bytes: [u8; Self::SIZE]) -> Self {
-        Self { wait_status: i32::from_ne_bytes(bytes) }
+    pub fn from_bytes(bytes: [[u8; 8]; 3]) -> Self {
+        let [wait_status, peak_memory, microseconds] = bytes.map(u64::from_ne_bytes);
+        Self { wait_status: wait_status as i32, peak_memory, processor_time: Duration::from_micros(microseconds) }
     }
 }
 
 /// Frames the arguments of one child: a length, then each argument with a NUL after it.
 /// A frame with no arguments asks the server to end the running child.
-pub fn request(arguments: &[&str]) -> Vec<u8> {
+pub fn request(arguments: &[&OsStr]) -> Vec<u8> {
     let length: usize = arguments.iter().map(|argument| argument.len() + 1).sum();
     let mut frame = length.to_ne_bytes().to_vec();
     for argument in arguments {
-        frame.extend_from_slice(argument.as_bytes());
+        frame.extend_from_slice(argument.as_encoded_bytes());
         frame.push(0);
     }
     frame

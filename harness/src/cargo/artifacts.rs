@@ -1,0 +1,100 @@
+//! Finds the test binaries, by asking cargo to build them.
+
+use std::path::PathBuf;
+use std::process::Command;
+
+use serde_json::Value;
+
+use super::{Package, Project, failure, run};
+use crate::arguments::TestPackages;
+use crate::error::{Error, Result};
+use crate::session::keep;
+
+/// A test executable.
+pub struct Binary {
+    pub path: PathBuf,
+    /// The file at its root, from the workspace.
+    pub source: String,
+    pub package: &'static Package,
+}
+
+pub struct Artifacts {
+    pub tests: Vec<Binary>,
+    pub has_doctests: bool,
+    /// Every library that a doctest might link.
+    pub libraries: Vec<PathBuf>,
+}
+
+fn text(value: &Value) -> &str {
+    value.as_str().unwrap_or_default()
+}
+
+/// What cargo says of each thing that it built.
+fn build(mut cargo: Command) -> Result<Vec<Value>> {
+    cargo.args(["--no-run", "--message-format=json-render-diagnostics"]);
+    let (succeeded, output, command) = run(cargo)?;
+    let (messages, errors): (Vec<_>, Vec<_>) = output.lines().partition(|line| line.starts_with("{\"reason\""));
+    if !succeeded {
+        return Err(failure(command, errors.join("\n")));
+    }
+    let messages = messages.into_iter().filter_map(|line| serde_json::from_str::<Value>(line).ok());
+    Ok(messages.filter(|message| message["reason"] == "compiler-artifact").collect())
+}
+
+impl Project {
+    pub fn artifacts(&self, wanted: &TestPackages) -> Result<Artifacts> {
+        let others = self.test_packages(wanted)?;
+        let mut tests = Vec::new();
+        if !others.is_empty() {
+            let built = build(self.cargo_test_with(&others))?;
+            tests.extend(others.iter().flat_map(|package| self.binaries(package, &built)));
+        }
+        // Last, so that the package's own programs are those of its own features.
+        let built = build(self.cargo_test())?;
+        tests.extend(self.binaries(&self.package, &built));
+        tests.sort_by(|one, other| one.source.cmp(&other.source));
+        let libraries = built.iter().filter(|message| message["executable"].is_null());
+        let mut libraries: Vec<PathBuf> = libraries.map(|message| text(&message["filenames"][0]).into()).collect();
+        libraries.sort();
+        let has_doctests = built
+            .iter()
+            .any(|message| message["package_id"] == self.package.id && message["target"]["doctest"] == true);
+        Ok(Artifacts { tests, has_doctests, libraries })
+    }
+
+    /// The other members whose tests judge too.
+    pub fn test_packages(&self, wanted: &TestPackages) -> Result<Vec<&Package>> {
+        if let Some(unknown) = wanted.names.iter().find(|&name| self.members.iter().all(|member| member.name != *name))
+        {
+            let members: Vec<_> = self.members.iter().map(|member| member.name.as_str()).collect();
+            return Err(Error::Usage(format!(
+                "the workspace has no package `{unknown}`; it has {}",
+                members.join(", ")
+            )));
+        }
+        let others = self.members.iter().filter(|member| member.id != self.package.id);
+        Ok(others.filter(|member| wanted.all || wanted.names.contains(&member.name)).collect())
+    }
+
+    fn binaries(&self, package: &Package, built: &[Value]) -> Vec<Binary> {
+        let own =
+            built.iter().filter(|message| message["package_id"] == package.id && message["executable"].is_string());
+        let (tests, programs): (Vec<_>, Vec<_>) = own.partition(|message| message["profile"]["test"] == true);
+        let mut package = package.clone();
+        package.variables.extend(programs.iter().filter(|program| program["target"]["kind"][0] == "bin").map(
+            |program| {
+                (format!("CARGO_BIN_EXE_{}", text(&program["target"]["name"])), text(&program["executable"]).into())
+            },
+        ));
+        let package = keep(package);
+        let is_harness = |target: &Value| {
+            target["kind"][0] == "test" && text(&target["name"]).replace('-', "_") == self.build.harness
+        };
+        let binary = |test: &Value| Binary {
+            path: text(&test["executable"]).into(),
+            source: self.relative(text(&test["target"]["src_path"]).as_ref()),
+            package,
+        };
+        tests.into_iter().filter(|test| !is_harness(&test["target"])).map(binary).collect()
+    }
+}

@@ -1,0 +1,30 @@
+//! The members of the workspace.
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+
+use serde_json::Value;
+
+#[derive(Clone)]
+pub struct Package {
+    pub name: String,
+    /// The name alone could also match a dependency.
+    pub id: String,
+    pub root: PathBuf,
+    /// What cargo would tell its tests, where that differs from what it told the harness.
+    pub variables: Vec<(String, OsString)>,
+}
+
+impl Package {
+    /// From an entry of `cargo metadata`.
+    pub fn read(package: &Value) -> Option<Self> {
+        let variables = [("CARGO_PKG_NAME", "name"), ("CARGO_PKG_VERSION", "version")]
+            .map(|(variable, key)| (variable.into(), package[key].as_str().unwrap_or_default().into()));
+        Some(Self {
+            name: package["name"].as_str()?.into(),
+            id: package["id"].as_str()?.into(),
+            root: Path::new(package["manifest_path"].as_str()?).parent()?.into(),
+            variables: variables.into(),
+        })
+    }
+}

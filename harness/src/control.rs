@@ -1,0 +1,145 @@
+//! Unmutated control runs, which find the tests that fail by chance or beside each other.
+
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::time::{Duration, Instant};
+
+use crate::baseline::Probed;
+use crate::error::{Error, Result};
+use crate::hearing::{Court, Hearing, Terms};
+use crate::plan;
+use crate::process::{Company, Run, Worker};
+
+/// Each round runs a test beside a twin of itself. Every test that detected a mutant gets one round.
+const MOST_ROUNDS: usize = 8;
+
+/// The further rounds may take this long, and a twentieth of the time that judging took.
+const SPARE_TIME: Duration = Duration::from_millis(150);
+
+/// Only ever gets worse.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Standing {
+    Sound,
+    /// It has failed beside other tests and never alone, so it runs alone.
+    Collides,
+    /// It has both passed and failed alone, so it decides nothing.
+    Flaky,
+}
+
+pub struct Trust(Mutex<Standing>);
+
+impl Trust {
+    pub fn new(standing: Standing) -> Self {
+        Self(Mutex::new(standing))
+    }
+
+    pub fn standing(&self) -> Standing {
+        *self.0.lock().expect("no thread panics with the lock")
+    }
+
+    fn lower(&self, to: Standing) {
+        let mut standing = self.0.lock().expect("no thread panics with the lock");
+        *standing = to.max(*standing);
+    }
+}
+
+/// How many runs of this length it is worth making to tell chance from cause.
+pub fn tries(each: Duration) -> usize {
+    (Duration::from_secs(2).div_duration_f64(each) as usize).clamp(3, 30)
+}
+
+/// Whether a run may have failed over its confinement.
+pub fn was_denied(run: &Run) -> bool {
+    let signs = ["Read-only file system", "ReadOnlyFilesystem", "Permission denied", "PermissionDenied"];
+    signs.iter().any(|sign| run.output.contains(sign))
+}
+
+/// Whether a run may have failed over a port that another holds.
+pub fn has_clashed(run: &Run) -> bool {
+    run.output.contains("AddrInUse") || run.output.contains("Address already in use")
+}
+
+impl Court {
+    /// The run, if the tests pass unmutated.
+    pub fn control(
+        &self,
+        tests: &[&Probed],
+        terms: Terms,
+        worker: &mut Worker,
+    ) -> Result<std::result::Result<Run, Run>> {
+        let (hearing, run) = self.run(None, tests, terms, worker)?;
+        Ok(if matches!(hearing, Hearing::Passed) { Ok(run) } else { Err(run) })
+    }
+
+    /// Lowers the standing of a test that has just failed unmutated, in this `company`.
+    pub fn investigate(&self, probed: &Probed, company: Company, worker: &mut Worker) -> Result<()> {
+        let (mut has_passed, mut has_failed) = (false, company == Company::Alone || self.pool.settings.threads == 1);
+        let mut output = String::new();
+        for _ in 0..tries(probed.usage.elapsed) {
+            match self.control(&[probed], Terms::control(probed).alone(), worker)? {
+                Ok(_) => has_passed = true,
+                Err(run) => (has_failed, output) = (true, run.output),
+            }
+            if has_passed && has_failed {
+                break;
+            }
+        }
+        if !has_passed {
+            return Err(Error::Control { test: probed.test.name.clone(), program: probed.test.source.clone(), output });
+        }
+        probed.trust.lower(if has_failed { Standing::Flaky } else { Standing::Collides });
+        Ok(())
+    }
+
+    /// Runs the tests unmutated in two processes at once, and says whether both passed.
+    fn twins(&self, tests: &[&Probed], terms: Terms) -> Result<bool> {
+        let passed = AtomicBool::new(true);
+        self.pool.each(2, self.pool.settings.threads, &|_, worker| {
+            passed.fetch_and(self.control(tests, terms, worker)?.is_ok(), Relaxed);
+            Ok(())
+        })?;
+        Ok(passed.into_inner())
+    }
+
+    /// Gives a test up to this many rounds, until its standing falls.
+    pub fn vet(&self, probed: &Probed, rounds: usize) -> Result<()> {
+        let (standing, terms) = (probed.trust.standing(), Terms::control(probed));
+        for _ in 0..rounds {
+            if standing == Standing::Flaky || standing != probed.trust.standing() {
+                break;
+            }
+            if !self.twins(&[probed], terms)? {
+                self.pool.with_worker(|worker| self.investigate(probed, terms.company, worker))?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Vets the tests that detected mutants. Quick ones share their processes.
+    pub fn vet_all(&self, tests: Vec<&Probed>, judging: Duration) -> Result<()> {
+        let (started, mut groups) = (Instant::now(), plan::groups(tests, self.shortcuts));
+        let mut spare = SPARE_TIME + judging / 20;
+        for round in 0..MOST_ROUNDS {
+            let mut place = 0;
+            while let Some(group) = groups.get(place) {
+                let expected: Duration = group.iter().map(|probed| probed.usage.elapsed).max().unwrap_or_default();
+                match group[..] {
+                    _ if round > 0 && started.elapsed() + expected > spare => {}
+                    [probed] => self.vet(probed, 1)?,
+                    _ if self.twins(group, Terms::control(group[0]))? => {}
+                    // They may only be unable to share a process, so each is tried by itself, and in earnest.
+                    _ => {
+                        let members = groups.remove(place);
+                        members.into_iter().try_for_each(|probed| self.vet(probed, MOST_ROUNDS))?;
+                        continue;
+                    }
+                }
+                place += 1;
+            }
+            if round == 0 {
+                spare += started.elapsed();
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,9 @@
+//! Here, Ctrl-C ends the harness and its tests alike.
+
+pub fn listen() {}
+
+pub fn is_requested() -> bool {
+    false
+}
+
+pub fn obey() {}

@@ -1,0 +1,64 @@
+//! Mutants per second beside the peers, each with 2 jobs. Run it with nothing else running.
+
+use std::fs;
+
+use mutandis_tests::Project;
+
+use crate::fetch::{self, Crate};
+use crate::peers::{Peer, Rate};
+
+/// The peer, the crates, our arguments for a like comparison, and the ratio that we aim at.
+const CONTESTS: [(Peer, &str, &str, f64); 2] = [
+    (Peer::Gamma, "semver csv-core humantime roxmltree", "--no-doc", 50.0),
+    (Peer::Mutants, "semver strsim", "", 200.0),
+];
+
+/// Builds mutandis and its dependencies in the project's empty target folder, and returns the seconds.
+pub fn build_ourselves(project: &Project) -> f64 {
+    project.cargo("fetch").succeeds();
+    // The same lock file and profile give the same builds, and an empty package adds nothing to them.
+    let stand_in = Project { target: project.target.clone(), ..fetch::fresh("stand-in", "stand-in") };
+    stand_in.write("Cargo.toml", "[package]\nname = \"stand-in\"\nedition = \"2024\"\n[workspace]\n");
+    stand_in.write("src/lib.rs", "").write("Cargo.lock", project.read("Cargo.lock")).mutandis("init").succeeds();
+    stand_in.cargo("build --features mutation").succeeds().elapsed.as_secs_f64()
+}
+
+/// From a target folder that holds none of the crate's own code or dependencies.
+fn ours(published: &Crate, arguments: &str) -> (Rate, f64) {
+    let project = published.annotated("bench").isolated();
+    let ourselves = build_ourselves(&project);
+    let output = project.mutandis(&format!("run -- --test-threads 2 {arguments}")).says("score:");
+    fs::write(project.root.join("mutandis.log"), output.all()).unwrap();
+    let report = project.report();
+    let mutants = report.mutants.len() - report.count("skipped");
+    (Rate { mutants, seconds: output.elapsed.as_secs_f64() }, ourselves)
+}
+
+/// Crates that are named meet cargo-gamma only.
+pub fn bench(names: &[String]) -> bool {
+    let installing = Peer::Mutants.seconds_to_install();
+    let (mut met, mut builds) = (true, Vec::new());
+    for (peer, crates, arguments, target) in CONTESTS.into_iter().take(if names.is_empty() { 2 } else { 1 }) {
+        println!("{:<16} {:>20} {:>20} {:>7}", "crate", peer.name(), "mutandis", "ratio");
+        let ratio = |published: &Crate| {
+            let (theirs, (ours, ourselves)) = (peer.rate(published), ours(published, arguments));
+            let [left, right] = [theirs, ours].map(|rate| format!("{} in {:.1} s", rate.mutants, rate.seconds));
+            let ratio = ours.per_second() / theirs.per_second();
+            println!("{:<16} {left:>20} {right:>20} {ratio:>7.1}", published.name);
+            builds.push(ourselves);
+            ratio
+        };
+        let ratios: Vec<_> = fetch::choose(names, crates).iter().map(ratio).collect();
+        let mean = ratios.iter().product::<f64>().powf(1.0 / ratios.len() as f64);
+        let target = if names.is_empty() { target } else { 10.0 };
+        println!("geometric mean: {mean:.1}; target: {target}\n");
+        met &= mean >= target;
+    }
+    builds.sort_by(f64::total_cmp);
+    let ourselves = builds[builds.len() / 2];
+    let share = 100.0 * ourselves / installing;
+    println!(
+        "building mutandis: {ourselves:.1} s, {share:.0}% of {installing:.1} s to install cargo-mutants; target: 15%"
+    );
+    met && share <= 15.0
+}
