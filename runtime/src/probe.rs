@@ -45,7 +45,7 @@ impl Function {
             word.fetch_or(Region::ALL_INFECTED, Relaxed);
             let bit = site % SITE_BITS;
             if sites[bit as usize..].iter().step_by(SITE_BITS as usize).all(settled) {
-                self.state.fetch_and(!(1 << bit), Relaxed);
+                self.mask.fetch_and(!(1 << bit), Relaxed);
             }
         }
     }

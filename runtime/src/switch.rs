@@ -1,7 +1,7 @@
 //! The hot path: which sites of a function need a second look, and its budgets.
 
 use std::sync::OnceLock;
-use std::sync::atomic::{AtomicU32, AtomicU64, Ordering::*};
+use std::sync::atomic::{AtomicU32, Ordering::*};
 
 use crate::protocol::{Board, CALL_COUNTER, Ending, Mode, Region};
 use crate::session;
@@ -10,7 +10,7 @@ use crate::session;
 /// next reports. They differ from call to call, so short loops are counted fairly too.
 pub(crate) const SITE_BITS: u32 = 26;
 const SITES: u32 = (1 << SITE_BITS) - 1;
-const ONE_CALL: u64 = 1 << SITE_BITS;
+const ONE_CALL: u32 = 1 << SITE_BITS;
 
 /// Past the exact part of a count, loops report once in this many turns, and functions once in this many calls.
 const STRIDE: u32 = 1 << (u32::BITS - SITE_BITS);
@@ -23,11 +23,12 @@ pub(crate) const PROBING: u32 = u32::MAX;
 /// The run-time state of one annotated function.
 ///
 /// Generated code reads a mask once per call. Site `n` looks further only if bit `n % SITE_BITS` is set.
+#[repr(C)]
 pub struct Function {
+    /// The calls left before the next report, above the sites' bits. Threads that race only lose some from the count.
+    fuel: AtomicU32,
+    pub(crate) mask: AtomicU32,
     key: u64,
-    /// Calls left before the next report, negated, above the sites' bits. Tests run in debug builds, where
-    /// each atomic operation is a call, so one operation serves both.
-    pub(crate) state: AtomicU64,
     /// [`Region::active`], or [`PROBING`].
     pub(crate) active: AtomicU32,
     pub(crate) link: OnceLock<Option<Link>>,
@@ -56,28 +57,58 @@ impl Link {
 
 impl Function {
     pub const fn new(key: u64) -> Self {
-        Self { key, state: AtomicU64::new(0), active: AtomicU32::new(0), link: OnceLock::new() }
+        Self { fuel: AtomicU32::new(0), mask: AtomicU32::new(0), key, active: AtomicU32::new(0), link: OnceLock::new() }
     }
 
     /// Counts a call of the function, or of a closure in it, and returns the mask.
-    #[inline]
+    ///
+    /// This is the whole cost of a call, and tests run in debug builds. There, each atomic operation
+    /// is several calls, and a locked one would double the time of a small function.
+    #[inline(always)]
     pub fn enter(&self) -> u32 {
         // SAFETY: it is written only before `main`.
         if unsafe { session::DETACHED } {
-            return 0;
+            return !SITES;
         }
-        let state = self.state.fetch_add(ONE_CALL, Acquire);
-        if (state as i64) < 0 { state as u32 } else { self.refuel() }
+        let mask: u32;
+        #[cfg(all(target_arch = "x86_64", target_pointer_width = "64", not(miri)))]
+        // SAFETY: these are the loads and the store of the other branch, on the first two fields.
+        unsafe {
+            std::arch::asm!(
+                "mov {mask:e}, [{this}]",
+                "test {mask:e}, {mask:e}",
+                "jz 2f",
+                "lea {left:e}, [{mask:r} - {call}]",
+                "mov [{this}], {left:e}",
+                "or {mask:e}, [{this} + 4]",
+                "2:",
+                this = in(reg) self,
+                mask = out(reg) mask,
+                left = out(reg) _,
+                call = const ONE_CALL,
+                options(nostack),
+            );
+        }
+        #[cfg(not(all(target_arch = "x86_64", target_pointer_width = "64", not(miri))))]
+        {
+            mask = match self.fuel.load(Acquire) {
+                0 => 0,
+                fuel => {
+                    self.fuel.store(fuel - ONE_CALL, Release);
+                    fuel | self.mask.load(Relaxed)
+                }
+            };
+        }
+        if mask == 0 { self.refuel() } else { mask }
     }
 
     #[cold]
     fn refuel(&self) -> u32 {
         let Ok(board) = session::attach() else { return 0 };
-        let calls = match self.link.get_or_init(|| self.connect(board?)) {
-            Some(link) => link.charge(CALL_COUNTER),
-            None => 1 << 20,
-        };
-        self.state.fetch_sub(u64::from(calls) * ONE_CALL, Release) as u32 & SITES
+        let link = self.link.get_or_init(|| self.connect(board?));
+        let calls = if let Some(link) = link { link.charge(CALL_COUNTER) } else { STRIDE };
+        self.fuel.store((calls - 1) * ONE_CALL, Release);
+        self.mask.load(Relaxed)
     }
 
     fn connect(&self, board: &'static Board) -> Option<Link> {
@@ -90,14 +121,14 @@ impl Function {
             (_, active) => (active, 1 << ((active >> 8) % SITE_BITS)),
         };
         self.active.store(active, Relaxed);
-        self.state.fetch_or(mask.into(), Release);
+        self.mask.store(mask, Relaxed);
         Some(Link { place, headroom: board.headroom(), exact: board.exact(), region })
     }
 
     /// Counts turns of a loop, and returns the mask, which a probe narrows as it learns.
     pub fn tick(&self, counter: u32) -> u32 {
         let stride = if let Some(Some(link)) = self.link.get() { link.charge(counter as usize) } else { STRIDE };
-        self.state.load(Relaxed) as u32 & SITES | (stride - 1) << SITE_BITS
+        self.mask.load(Relaxed) | (stride - 1) << SITE_BITS
     }
 
     /// The variant that is on at `site`, or 0 for the original.

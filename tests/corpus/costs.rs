@@ -50,14 +50,18 @@ pub fn build(published: &Crate) -> bool {
 /// Each workload times itself in a debug build: plain, with the feature on, and under a mutant of another function.
 pub fn overhead() -> bool {
     let project = package("workloads", include_str!("../fixtures/workloads.rs"));
-    let times = project.root.join("times");
+    let times = project.root.with_extension("times");
     let best = |arguments: &str, mutated: bool| {
-        project.write("times", "");
+        std::fs::write(&times, "").unwrap();
         for _ in 0..3 {
             mutandis_tests::run(project.cargo_command(arguments).env("TIMES", &times)).says("test result");
         }
         let mut best = std::collections::BTreeMap::new();
-        for line in project.read("times").lines().filter_map(|line| line.strip_prefix(&format!("{mutated} "))) {
+        for line in std::fs::read_to_string(&times)
+            .unwrap()
+            .lines()
+            .filter_map(|line| line.strip_prefix(&format!("{mutated} ")))
+        {
             let (name, seconds) = line.split_once(' ').unwrap();
             let least = best.entry(name.to_owned()).or_insert(f64::MAX);
             *least = seconds.parse::<f64>().unwrap().min(*least);

@@ -29,6 +29,12 @@ pub fn prologue(loops: usize) -> Stmt {
     statement(quote!(let mut __mutandis_mask = __MUTANDIS.enter(); #(#turns)*))
 }
 
+/// Runs `body` in place of the rest of the function, if no site needs a look.
+pub fn when_idle(body: syn::Block) -> Stmt {
+    let sites = (1u32 << SITE_BITS) - 1;
+    statement(quote!(if __mutandis_mask & #sites == 0u32 { return (#body); }))
+}
+
 fn turns(nth: usize) -> Ident {
     quote::format_ident!("__mutandis_turns_{nth}")
 }

@@ -7,6 +7,7 @@ use super::edit::Extent;
 use super::items::Surroundings;
 
 use super::table::Table;
+use super::twin::Twin;
 use super::walk::Walker;
 use super::{attributes, emit};
 
@@ -39,13 +40,18 @@ pub fn rewrite(attributes: &[Attribute], signature: &Signature, body: &mut Block
         table.unmutated(signature.ident.span(), reason);
     }
     let has_items = body.stmts.iter().any(|statement| matches!(statement, Stmt::Item(_)));
+    let twin = Twin::of(signature, body);
     let mut walker = Walker::new(table, signature, body, around, only_budgets.is_some());
-    let opening = walker.function(signature, body);
+    let (prologue, replacement) = walker.function(signature, body);
     let table = walker.table;
+    let shortcut = twin.and_then(|twin| twin.finish(signature, &table, around)).map(emit::when_idle);
     if has_items {
         // The user's items could hide the names in the return type from the code put before them.
         let block = Block { brace_token: body.brace_token, stmts: std::mem::take(&mut body.stmts) };
         body.stmts.push(Stmt::Expr(Expr::Block(ExprBlock { attrs: Vec::new(), label: None, block }), None));
     }
-    body.stmts.splice(0..0, [emit::statement(table.into_items(true))].into_iter().chain(opening));
+    body.stmts.splice(
+        0..0,
+        [emit::statement(table.into_items(true)), prologue].into_iter().chain(shortcut).chain(replacement),
+    );
 }

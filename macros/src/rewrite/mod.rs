@@ -15,6 +15,7 @@ mod selection;
 mod source;
 mod table;
 mod tokens;
+mod twin;
 mod walk;
 mod withdrawn;
 

@@ -85,6 +85,29 @@ impl Table {
         }
     }
 
+    /// For walking the same function again, with nothing recorded.
+    pub fn blank(&self) -> Self {
+        let (identity, selection, records, conditions, predicates) = Default::default();
+        let (file, name, body) = (self.file.clone(), self.name.clone(), self.body);
+        Self {
+            file,
+            name,
+            identity,
+            body,
+            selection,
+            withdrawn: None,
+            records,
+            sites: 0,
+            counters: 1,
+            conditions,
+            predicates,
+        }
+    }
+
+    pub fn sites(&self) -> u32 {
+        self.sites
+    }
+
     pub fn is_withdrawn(&mut self) -> bool {
         self.withdrawn.as_mut().is_some_and(Withdrawn::holds_function)
     }

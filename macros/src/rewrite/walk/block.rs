@@ -20,7 +20,8 @@ impl Walker<'_> {
         let tail = Position { ends_temporaries, cast: at.cast, types_closure: at.types_closure, ..at.branch() };
         let last = last_unconditional(&mut block.stmts);
         let only_tail = matches!(block.stmts[..], [Stmt::Expr(_, None)]);
-        let (mut all, mut value) = (Facts::default(), Facts::default());
+        // Where a value is wanted, a block without one diverges, and so says nothing of the type.
+        let (mut all, mut value) = (Facts::default(), Facts { open: !at.may_complete, ..Facts::default() });
         let mut moved_before = false;
         for (place, statement) in block.stmts.iter_mut().enumerate() {
             let is_last = place >= last;

@@ -152,8 +152,8 @@ impl<'a> Walker<'a> {
         }
     }
 
-    /// Rewrites the body, and returns the statements that must open it.
-    pub fn function(&mut self, signature: &Signature, body: &mut Block) -> Vec<Stmt> {
+    /// Rewrites the body, and returns the statements that must open it: its prologue, and its replacement.
+    pub fn function(&mut self, signature: &Signature, body: &mut Block) -> (Stmt, Option<Stmt>) {
         for input in &signature.inputs {
             match input {
                 FnArg::Typed(typed) => {
@@ -168,7 +168,7 @@ impl<'a> Walker<'a> {
         self.frame.returns = Some(returns);
         self.block(body, Position { returned: true, may_complete: unit, last: unit, ..Position::enclosed() });
         let replacement = replacement.map(|replacement| replacement.finish(body));
-        [emit::prologue(self.frame.loops_seen)].into_iter().chain(replacement).collect()
+        (emit::prologue(self.frame.loops_seen), replacement)
     }
 
     fn bind_receiver(&mut self, receiver: &syn::Receiver) {

@@ -1,0 +1,58 @@
+//! A second copy of a function's body, with budgets but no sites. It runs when no mutant is on in
+//! the function, which is nearly always, at nearly the original's speed.
+
+use proc_macro2::{Spacing, TokenTree};
+use quote::ToTokens;
+use syn::{Block, Signature};
+
+use super::analysis::names::listed;
+use super::analysis::types::{each_word, spells};
+use super::items::Surroundings;
+use super::table::Table;
+use super::walk::Walker;
+
+/// With fewer, the sites cost less to pass than the copy costs to compile.
+const FEWEST_SITES: u32 = 3;
+
+/// Any other macro might define something that can exist only once. The keywords may stand before a `!`.
+const REPEATABLE: &str = "if while return match in break vec format format_args write writeln matches assert* \
+                          debug_assert* panic unreachable unimplemented todo print* eprint* cfg concat stringify \
+                          line file trace debug info warn error bail ensure anyhow ready try";
+
+pub struct Twin {
+    body: Block,
+    /// Whether it may hold loops or closures.
+    needs_budgets: bool,
+}
+
+impl Twin {
+    /// `None` if the body cannot stand twice in its function.
+    pub fn of(signature: &Signature, body: &Block) -> Option<Self> {
+        // Two copies of a closure have two types.
+        let mut is_single = signature.asyncness.is_some() || spells(&signature.output, |word| word == "impl");
+        let (tokens, mut needs_budgets) = (body.to_token_stream(), false);
+        each_word(tokens.clone(), &mut |word, next| {
+            needs_budgets |= listed("for while loop async", &word);
+            is_single |= match next {
+                Some(TokenTree::Punct(mark)) if mark.as_char() == '!' && mark.spacing() == Spacing::Alone => {
+                    !listed(REPEATABLE, &word)
+                }
+                Some(TokenTree::Ident(_)) => listed("fn static impl mod trait extern", &word),
+                _ => listed("impl extern", &word),
+            };
+        });
+        (!is_single)
+            .then(|| Self { body: body.clone(), needs_budgets: needs_budgets || tokens.to_string().contains('|') })
+    }
+
+    /// `table` is that of the rewritten body, whose counters the copy shares.
+    pub fn finish(mut self, signature: &Signature, table: &Table, around: &Surroundings) -> Option<Block> {
+        if table.sites() < FEWEST_SITES {
+            return None;
+        }
+        if self.needs_budgets {
+            Walker::new(table.blank(), signature, &self.body, around, true).function(signature, &mut self.body);
+        }
+        Some(self.body)
+    }
+}
