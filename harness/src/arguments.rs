@@ -16,7 +16,7 @@ Options of mutandis:
       --test-workspace        Judge by the tests of every member
       --allow-write <PATH>    Let the tests that need it write there [env: MUTANDIS_ALLOW_WRITE, a list like PATH]
       --unconfined            Let the tests that need it write anywhere, under mutants too
-      --no-shortcuts          Run every test that reaches a mutant, each in a process of its own
+      --no-shortcuts          Run every test that reaches a mutant, in order, by itself and as it was built
       --report-dir <DIR>      Where report.json goes [default: target/mutandis/PACKAGE]
       --project-root <DIR>    The folder that the report says its paths start from
 ";

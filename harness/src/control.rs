@@ -13,7 +13,7 @@ use crate::process::{Company, Run, Worker};
 /// Each round runs a test beside a twin of itself. Every test that detected a mutant gets one round.
 const MOST_ROUNDS: usize = 8;
 
-/// The further rounds may take this long, and a twentieth of the time that judging took.
+/// The further rounds may take this long, and a fiftieth of the time that judging took.
 const SPARE_TIME: Duration = Duration::from_millis(150);
 
 /// Only ever gets worse.
@@ -118,7 +118,7 @@ impl Court {
     /// Vets the tests that detected mutants. Quick ones share their processes.
     pub fn vet_all(&self, tests: Vec<&Probed>, judging: Duration) -> Result<()> {
         let (started, mut groups) = (Instant::now(), plan::groups(tests, self.shortcuts));
-        let mut spare = SPARE_TIME + judging / 20;
+        let mut spare = SPARE_TIME + judging / 50;
         for round in 0..MOST_ROUNDS {
             let mut place = 0;
             while let Some(group) = groups.get(place) {

@@ -29,6 +29,7 @@ pub enum Error {
     Baseline { test: String, program: String, output: String },
     Control { test: String, program: String, output: String },
     CheckoutChanged(std::path::PathBuf),
+    SourceChanged(String),
     Interrupted,
     Io { action: String, cause: io::Error },
 }
@@ -84,6 +85,9 @@ impl fmt::Display for Error {
                  directory, and save nothing in the workspace during a run",
                 path.display()
             ),
+            Self::SourceChanged(file) => {
+                write!(out, "{file} changed before the doctests were compiled\nnext: run again")
+            }
             Self::Interrupted => write!(out, "interrupted before any verdict"),
             Self::Io { action, cause } => write!(out, "could not {action}: {cause}"),
         }

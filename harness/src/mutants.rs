@@ -85,6 +85,15 @@ impl Catalogue {
         Ok(catalogue)
     }
 
+    /// An annotated file that is no longer as it was, so that a later build has other mutants.
+    pub fn changed_file(&self, project: &Project) -> Option<&str> {
+        let is_same = |file, source: &Source| {
+            std::fs::read_to_string(project.workspace_root.join(file))
+                .is_ok_and(|now| Source::new(&now).text == source.text)
+        };
+        self.sources.iter().find(|&(file, source)| !is_same(file, source)).map(|(file, _)| &**file)
+    }
+
     fn add_file(&mut self, file: &str, source: &Source, functions: &[(usize, &Function)]) -> Option<()> {
         let mut namesakes: HashMap<(&str, &str), usize> = HashMap::new();
         let mut by_edit: HashMap<(Range<usize>, String), usize> = HashMap::new();

@@ -12,17 +12,17 @@ use crate::process::{Company, Leash, Usage};
 use crate::suite::{Style, Test};
 
 /// What a process costs beyond its tests.
-pub const STARTING: Duration = Duration::from_micros(1000);
+pub const STARTING: Duration = Duration::from_micros(600);
 
-const EMPTY_TEST: Duration = Duration::from_micros(100);
-const NANOSECONDS_PER_COUNT: u64 = 50;
+pub const EMPTY_TEST: Duration = Duration::from_micros(80);
+const NANOSECONDS_PER_COUNT: u64 = 8;
 const SLOW: Duration = Duration::from_millis(32);
 
 /// What a test is expected to take, beyond its process.
 pub fn cost(test: &Test, usage: &Usage, counts: &[(Counter, u64)]) -> Duration {
     let counted = Duration::from_nanos(NANOSECONDS_PER_COUNT * counts.iter().map(|&(_, count)| count).sum::<u64>());
     let measured = usage.busy + usage.asleep;
-    if measured > SLOW + 8 * counted {
+    if measured > SLOW + 16 * counted {
         return SLOW * 4u32.pow((measured.div_duration_f64(SLOW) as u32).ilog(4));
     }
     counted + if matches!(test.style, Style::Libtest { .. }) { EMPTY_TEST } else { STARTING }
@@ -57,11 +57,13 @@ impl Record {
     }
 }
 
+/// Whether the test may share a process with others.
+pub fn is_sociable(probed: &Probed) -> bool {
+    matches!((probed.leash, probed.test.style), (Leash::ReadOnly | Leash::Copy, Style::Libtest { .. }))
+        && probed.company() == Company::Others
+}
+
 fn can_share(one: &Probed, other: &Probed) -> bool {
-    let is_sociable = |probed: &Probed| {
-        matches!((probed.leash, probed.test.style), (Leash::ReadOnly | Leash::Copy, Style::Libtest { .. }))
-            && probed.company() == Company::Others
-    };
     one.leash == other.leash && one.test.source == other.test.source && is_sociable(one) && is_sociable(other)
 }
 
@@ -90,7 +92,7 @@ pub fn next_batch(waiting: &mut Vec<usize>, tests: &[Probed], spent: Duration) -
 /// The tests as groups for control runs, quickest first. Twin processes keep in step only through a few quick tests.
 pub fn groups(mut tests: Vec<&Probed>, may_share: bool) -> Vec<Vec<&Probed>> {
     const MOST_IN_STEP: usize = 32;
-    let is_quick = |probed: &Probed| may_share && probed.usage.elapsed < 5 * STARTING;
+    let is_quick = |probed: &Probed| may_share && probed.usage.elapsed < 8 * STARTING;
     tests.sort_by_key(|probed| {
         (if is_quick(probed) { Duration::ZERO } else { probed.usage.elapsed }, &probed.test.source)
     });

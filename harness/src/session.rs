@@ -13,6 +13,7 @@ use crate::docket::{Docket, Jury};
 use crate::error::{Error, Result};
 use crate::hearing::Court;
 use crate::mutants::Catalogue;
+use crate::optimise::Optimiser;
 use crate::process::{Pool, Scratch, Settings};
 use crate::progress::{Progress, say};
 use crate::report::{Outcome, Times, advice, console};
@@ -113,7 +114,15 @@ impl Session {
         }
         say(format_args!("{} mutants; running {} tests unmutated", docket.mutants.len(), self.tests.len()));
         let (progress, tests) = (Progress::new(), std::mem::take(&mut self.tests));
-        let jury = self.swear_in(tests)?;
+        let mut baseline = self.probe(tests)?;
+        if self.court.shortcuts {
+            let Self { court, project, catalogue, artifacts, .. } = &*self;
+            let (started, optimiser) =
+                (Instant::now(), Optimiser { court, project, catalogue, binaries: &artifacts.tests });
+            optimiser.speed_up(&mut baseline, &docket.mutants)?;
+            self.times.baseline += started.elapsed();
+        }
+        let jury = self.swear_in(baseline);
         // The compiler works beside the remaining mutants.
         std::thread::scope(|scope| {
             let (first, mut compiling) = (Once::new(), std::sync::OnceLock::new());
@@ -123,21 +132,27 @@ impl Session {
         })?;
         let needs_more = jury.baseline.tests.is_empty() || !docket.open_before(1).is_empty();
         if needs_more && self.wants_doctests() {
-            let jury = self.swear_in(self.doctests()?.clone())?;
+            let baseline = self.probe(self.doctests()?.clone())?;
+            let jury = self.swear_in(baseline);
             docket.hear(&self.court, jury, &progress, &|| {})?;
         }
         if self.baselines.iter().all(|baseline| baseline.tests.is_empty()) { Err(Error::NoTests) } else { Ok(()) }
     }
 
-    fn swear_in(&mut self, tests: Vec<Test>) -> Result<Jury> {
+    fn probe(&mut self, tests: Vec<Test>) -> Result<Baseline> {
         let (started, running) = (Instant::now(), self.court.pool.time_running());
-        let baseline = keep(Baseline::probe(tests, self.court.pool, self.court.budgets.exact_in_probe())?);
+        let baseline = Baseline::probe(tests, self.court.pool, self.court.budgets.exact_in_probe())?;
         self.times.baseline += started.elapsed();
         self.probing += self.court.pool.time_running() - running;
         let withheld = baseline.tests.iter().filter(|probed| !self.court.may_run(probed) && !probed.counts.is_empty());
         withheld.map(advice::for_unconfined).for_each(say);
-        self.baselines.push(baseline);
-        Ok(Jury { baseline, number: self.baselines.len() - 1 })
+        Ok(baseline)
+    }
+
+    fn swear_in(&mut self, baseline: Baseline) -> Jury {
+        let jury = Jury { baseline: keep(baseline), number: self.baselines.len() };
+        self.baselines.push(jury.baseline);
+        jury
     }
 
     fn wants_doctests(&self) -> bool {
@@ -148,6 +163,9 @@ impl Session {
         self.doctests.get_or_try_init(|| {
             let found =
                 if self.wants_doctests() { doctests::collect(self.project, &self.artifacts)? } else { Vec::new() };
+            if let Some(file) = self.catalogue.changed_file(self.project).filter(|_| !found.is_empty()) {
+                return Err(Error::SourceChanged(file.into()));
+            }
             Ok(found.into_iter().map(|doctest| Test::of_doctest(doctest, &self.project.package)).collect())
         })
     }

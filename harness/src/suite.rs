@@ -60,7 +60,7 @@ pub fn discover(binaries: &[Binary], project: &Project, scratch: &Scratch) -> Re
     let board_path = scratch.path().join("listing");
     Board::create(&board_path, &[]).context("create a board")?.begin(Mode::List, 0, 0);
     let (mut tests, mut listing) = (Vec::new(), Listing::default());
-    for &Binary { ref path, ref source, package } in binaries {
+    for &Binary { ref path, ref source, package, .. } in binaries {
         let mut binary = Command::new(path);
         tame(tie(&mut binary)).arg("--list").env(BOARD_VARIABLE, &board_path);
         binary.current_dir(&package.root).stdin(Stdio::null());

@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 use std::process::Command;
+use std::time::Duration;
 
 use serde_json::Value;
 
@@ -16,6 +17,8 @@ pub struct Binary {
     /// The file at its root, from the workspace.
     pub source: String,
     pub package: &'static Package,
+    /// What asks cargo for this binary alone, if it is the package's own and not optimised.
+    pub selector: Option<String>,
 }
 
 pub struct Artifacts {
@@ -30,9 +33,9 @@ fn text(value: &Value) -> &str {
 }
 
 /// What cargo says of each thing that it built.
-fn build(mut cargo: Command) -> Result<Vec<Value>> {
+fn build(mut cargo: Command, patience: Duration) -> Result<Vec<Value>> {
     cargo.args(["--no-run", "--message-format=json-render-diagnostics"]);
-    let (succeeded, output, command) = run(cargo)?;
+    let (succeeded, output, command) = run(cargo, patience)?;
     let (messages, errors): (Vec<_>, Vec<_>) = output.lines().partition(|line| line.starts_with("{\"reason\""));
     if !succeeded {
         return Err(failure(command, errors.join("\n")));
@@ -46,11 +49,11 @@ impl Project {
         let others = self.test_packages(wanted)?;
         let mut tests = Vec::new();
         if !others.is_empty() {
-            let built = build(self.cargo_test_with(&others))?;
+            let built = build(self.cargo_test_with(&others), Duration::MAX)?;
             tests.extend(others.iter().flat_map(|package| self.binaries(package, &built)));
         }
         // Last, so that the package's own programs are those of its own features.
-        let built = build(self.cargo_test())?;
+        let built = build(self.cargo_test(), Duration::MAX)?;
         tests.extend(self.binaries(&self.package, &built));
         tests.sort_by(|one, other| one.source.cmp(&other.source));
         let libraries = built.iter().filter(|message| message["executable"].is_null());
@@ -60,6 +63,21 @@ impl Project {
             .iter()
             .any(|message| message["package_id"] == self.package.id && message["target"]["doctest"] == true);
         Ok(Artifacts { tests, has_doctests, libraries })
+    }
+
+    /// The same binaries with the package's own code optimised, or none if they are not built in time.
+    pub fn optimised(&self, binaries: &[&Binary], patience: Duration) -> Result<Vec<Binary>> {
+        let profile =
+            self.profile_arguments.iter().find_map(|argument| argument.strip_prefix("--profile=")).unwrap_or("test");
+        let mut cargo = self.cargo_test();
+        for setting in ["opt-level=1", "debug=false", "incremental=false"] {
+            cargo.arg(format!("--config=profile.{profile}.package.{}.{setting}", Value::from(&*self.package.id)));
+        }
+        cargo.args(binaries.iter().flat_map(|binary| &binary.selector));
+        match build(cargo, patience) {
+            Err(Error::Cargo { .. }) => Ok(Vec::new()),
+            built => Ok(self.binaries(&self.package, &built?)),
+        }
     }
 
     /// The other members whose tests judge too.
@@ -90,7 +108,13 @@ impl Project {
         let is_harness = |target: &Value| {
             target["kind"][0] == "test" && text(&target["name"]).replace('-', "_") == self.build.harness
         };
+        let selector = |target: &Value| match text(&target["kind"][0]) {
+            kind @ ("test" | "bin" | "example" | "bench") => format!("--{kind}={}", text(&target["name"])),
+            _ => "--lib".into(),
+        };
         let binary = |test: &Value| Binary {
+            selector: (package.id == self.package.id && test["profile"]["opt_level"] == "0")
+                .then(|| selector(&test["target"])),
             path: text(&test["executable"]).into(),
             source: self.relative(text(&test["target"]["src_path"]).as_ref()),
             package,

@@ -84,7 +84,7 @@ fn compile(project: &Project, folder: &Path) -> Result<()> {
     cargo.arg("--doc").arg("--config").arg(format!("target.\"{target}\".runner={runner}"));
     cargo.args(["--config", r#"build.rustdocflags=["-Cstrip=symbols"]"#, "--", "--format=pretty", "--color=never"]);
     cargo.env_remove("RUST_TEST_NOCAPTURE");
-    let (succeeded, transcript, words) = run(cargo)?;
+    let (succeeded, transcript, words) = run(cargo, std::time::Duration::MAX)?;
     let broken: Vec<_> = failures(&transcript).filter(|(_, text)| !text.contains(KEPT)).collect();
     if let Some((name, text)) = broken.first() {
         return Err(crate::error::Error::Baseline {

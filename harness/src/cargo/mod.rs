@@ -6,6 +6,7 @@ mod package;
 
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
+use std::time::Duration;
 
 use serde_json::Value;
 
@@ -63,12 +64,12 @@ fn output_of(cargo: &mut Command) -> Result<String> {
 }
 
 /// For a command that may build. Returns whether it succeeded, all its output, and its words.
-fn run(cargo: Command) -> Result<(bool, String, String)> {
+fn run(cargo: Command, patience: Duration) -> Result<(bool, String, String)> {
     let words = spell(&cargo);
-    let run = process::run_tool(cargo).context("run cargo")?;
+    let run = process::run_tool(cargo, patience).context("run cargo")?;
     match run.end {
-        End::Exited(status) => Ok((status.success(), run.output, words)),
-        _ => Err(Error::Interrupted),
+        End::Interrupted => Err(Error::Interrupted),
+        end => Ok((matches!(end, End::Exited(status) if status.success()), run.output, words)),
     }
 }
 

@@ -19,6 +19,7 @@ mod worker;
 
 use std::io;
 use std::process::Command;
+use std::time::Duration;
 
 pub use leash::{Confinement, Leash};
 #[cfg(target_os = "linux")]
@@ -33,8 +34,8 @@ pub use worker::{Company, Worker};
 pub fn serve_if_asked() {}
 
 /// Runs a tool such as cargo, of which nothing outlives this process. Its output is kept whole.
-pub fn run_tool(mut tool: Command) -> io::Result<Run> {
-    let limits = Limits { kept_output: usize::MAX, ..Limits::NONE };
+pub fn run_tool(mut tool: Command, patience: Duration) -> io::Result<Run> {
+    let limits = Limits { kept_output: usize::MAX, ..Limits::lasting(patience) };
     #[cfg(target_os = "linux")]
     if let Some(run) = linux::launcher::run_once(&tool, limits)? {
         return Ok(run);

@@ -29,10 +29,10 @@ pub fn prologue(loops: usize) -> Stmt {
     statement(quote!(let mut __mutandis_mask = __MUTANDIS.enter(); #(#turns)*))
 }
 
-/// Runs `body` in place of the rest of the function, if no site needs a look.
-pub fn when_idle(body: syn::Block) -> Stmt {
+/// Runs `plain` in place of `rewritten` if no site needs a look.
+pub fn unless_idle(rewritten: &syn::Block, plain: &syn::Block) -> Stmt {
     let sites = (1u32 << SITE_BITS) - 1;
-    statement(quote!(if __mutandis_mask & #sites == 0u32 { return (#body); }))
+    statement(quote!(if __mutandis_mask & #sites == 0u32 #plain else #rewritten))
 }
 
 fn turns(nth: usize) -> Ident {

@@ -44,14 +44,15 @@ pub fn rewrite(attributes: &[Attribute], signature: &Signature, body: &mut Block
     let mut walker = Walker::new(table, signature, body, around, only_budgets.is_some());
     let (prologue, replacement) = walker.function(signature, body);
     let table = walker.table;
-    let shortcut = twin.and_then(|twin| twin.finish(signature, &table, around)).map(emit::when_idle);
+
     if has_items {
         // The user's items could hide the names in the return type from the code put before them.
         let block = Block { brace_token: body.brace_token, stmts: std::mem::take(&mut body.stmts) };
         body.stmts.push(Stmt::Expr(Expr::Block(ExprBlock { attrs: Vec::new(), label: None, block }), None));
     }
-    body.stmts.splice(
-        0..0,
-        [emit::statement(table.into_items(true)), prologue].into_iter().chain(shortcut).chain(replacement),
-    );
+    body.stmts.splice(0..0, replacement);
+    if let Some(plain) = twin.and_then(|twin| twin.finish(signature, &table, around)) {
+        body.stmts = vec![emit::unless_idle(body, &plain)];
+    }
+    body.stmts.splice(0..0, [emit::statement(table.into_items(true)), prologue]);
 }

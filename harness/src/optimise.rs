@@ -1,0 +1,83 @@
+//! Builds the package's slow test binaries again with optimisation, where that will pay.
+//!
+//! Overflow checks and debug assertions stay as they were, and so do the counts.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use crate::baseline::{Baseline, Probed};
+use crate::cargo::{Binary, Project};
+use crate::error::Result;
+use crate::hearing::{Court, Terms};
+use crate::libtest::MOST_TESTS_AT_ONCE;
+use crate::mutants::{Catalogue, Mutant};
+use crate::plan;
+use crate::progress::say;
+
+/// About one mutant in ten survives and so meets all its tests, and optimisation saves two thirds of their time.
+const SAVED_ONE_IN: u32 = 15;
+
+/// The processor time that a binary is expected to take to build.
+const BUILD: Duration = Duration::from_secs(1);
+const BUILD_PER_MUTANT: Duration = Duration::from_micros(1500);
+
+pub struct Optimiser<'a> {
+    pub court: &'a Court,
+    pub project: &'a Project,
+    pub catalogue: &'a Catalogue,
+    pub binaries: &'a [Binary],
+}
+
+impl Optimiser<'_> {
+    /// Points tests at faster executables, for the judging of these mutants.
+    pub fn speed_up(&self, baseline: &mut Baseline, mutants: &[&Mutant]) -> Result<()> {
+        let mut meetings = vec![0; baseline.tests.len()];
+        mutants.iter().flat_map(|mutant| self.court.candidates(mutant, baseline)).for_each(|test| meetings[test] += 1);
+        let mut savings: BTreeMap<&str, Duration> = BTreeMap::new();
+        for (probed, meetings) in baseline.tests.iter().zip(meetings).filter(|(probed, _)| plan::is_sociable(probed)) {
+            // Neither sleep nor the start of a test gets quicker.
+            let own = probed.cost.saturating_sub(probed.usage.asleep + plan::EMPTY_TEST).min(probed.usage.busy);
+            *savings.entry(&probed.test.source).or_default() += own * meetings / SAVED_ONE_IN;
+        }
+        let building = BUILD + BUILD_PER_MUTANT * self.catalogue.mutants.len() as u32;
+        let saving = |binary: &Binary| savings.get(&*binary.source).copied().unwrap_or_default();
+        let slow: Vec<_> =
+            self.binaries.iter().filter(|binary| binary.selector.is_some() && saving(binary) > building).collect();
+        if slow.is_empty() {
+            return Ok(());
+        }
+        say(format_args!("optimising {}", slow.iter().map(|binary| &*binary.source).collect::<Vec<_>>().join(", ")));
+        // A build that takes longer than it would save is given up.
+        let built = self.project.optimised(&slow, slow.iter().map(|binary| saving(binary)).sum())?;
+        if self.catalogue.changed_file(self.project).is_some() {
+            return Ok(());
+        }
+        built.into_iter().try_for_each(|binary| self.adopt(binary, baseline))
+    }
+
+    /// Keeps the old executable unless its tests pass in the new one.
+    fn adopt(&self, binary: Binary, baseline: &mut Baseline) -> Result<()> {
+        let moves = |probed: &Probed| probed.test.source == binary.source && plan::is_sociable(probed);
+        let places: Vec<_> = (0..baseline.tests.len()).filter(|&place| moves(&baseline.tests[place])).collect();
+        let point_at = |baseline: &mut Baseline, path: &PathBuf| {
+            places
+                .iter()
+                .map(|&place| std::mem::replace(&mut baseline.tests[place].test.executable, path.clone()))
+                .fold(None, |_, old| Some(old))
+        };
+        let Some(old) = point_at(baseline, &binary.path) else { return Ok(()) };
+        let tests: Vec<_> = places.iter().map(|&place| &baseline.tests[place]).collect();
+        let alike =
+            tests.chunk_by(|one, other| one.leash == other.leash).flat_map(|alike| alike.chunks(MOST_TESTS_AT_ONCE));
+        let mut all_pass = true;
+        for batch in alike {
+            let control = |worker: &mut _| self.court.control(batch, Terms::control(batch[0]), worker);
+            all_pass = all_pass && self.court.pool.with_worker(control)?.is_ok();
+        }
+        if !all_pass {
+            point_at(baseline, &old);
+        }
+        Ok(())
+    }
+}
