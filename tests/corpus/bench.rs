@@ -16,9 +16,11 @@ const CONTESTS: [(Peer, &str, &str, f64); 2] = [
 /// Builds mutandis and its dependencies in the project's empty target folder, and returns the seconds.
 pub fn build_ourselves(project: &Project) -> f64 {
     project.cargo("fetch").succeeds();
-    // The same lock file and profile give the same builds, and an empty package adds nothing to them.
+    // The same lock file and edition give the same builds, and an empty package adds nothing to them.
     let stand_in = Project { target: project.target.clone(), ..fetch::fresh("stand-in", "stand-in") };
-    stand_in.write("Cargo.toml", "[package]\nname = \"stand-in\"\nedition = \"2024\"\n[workspace]\n");
+    let manifest = project.read("Cargo.toml");
+    let edition = manifest.lines().find(|line| line.starts_with("edition")).unwrap_or_default();
+    stand_in.write("Cargo.toml", format!("[package]\nname = \"stand-in\"\n{edition}\n[workspace]\n"));
     stand_in.write("src/lib.rs", "").write("Cargo.lock", project.read("Cargo.lock")).mutandis("init").succeeds();
     stand_in.cargo("build --features mutation").succeeds().elapsed.as_secs_f64()
 }

@@ -4,7 +4,7 @@ use std::fs;
 use std::path::PathBuf;
 
 use mutandis_tests::{Project, checkout};
-use toml_edit::DocumentMut;
+use toml_edit::{DocumentMut, Item};
 use walkdir::WalkDir;
 
 pub struct Crate {
@@ -93,11 +93,16 @@ impl Crate {
         let mut manifest: DocumentMut = project.read("Cargo.toml").parse().unwrap();
         code.extend(manifest.get("features").map(ToString::to_string));
         manifest.retain(|table, _| table != "bench" && table != "example");
-        if let Some(dependencies) = manifest.get_mut("dev-dependencies").and_then(|table| table.as_table_mut()) {
-            dependencies.retain(|name, _| {
-                ["::", "!", ";", "/"].iter().any(|after| code.contains(&(name.replace('-', "_") + after)))
-            });
-        }
+        let is_used =
+            |name: &str| ["::", "!", ";", "/"].iter().any(|after| code.contains(&(name.replace('-', "_") + after)));
+        let prune = |section: &mut Item| {
+            let dependencies =
+                section.as_table_mut().and_then(|section| section.get_mut("dev-dependencies")?.as_table_mut());
+            dependencies.into_iter().for_each(|dependencies| dependencies.retain(|name, _| is_used(name)));
+        };
+        prune(manifest.as_item_mut());
+        let targets = manifest.as_table_mut().get_mut("target").and_then(Item::as_table_mut);
+        targets.into_iter().flat_map(|targets| targets.iter_mut()).for_each(|(_, target)| prune(target));
         manifest["workspace"] = toml_edit::table();
         project.write("Cargo.toml", manifest.to_string());
         project
