@@ -45,7 +45,7 @@ impl Trust {
 
 /// How many runs of this length it is worth making to tell chance from cause.
 pub fn tries(each: Duration) -> usize {
-    (Duration::from_secs(2).div_duration_f64(each) as usize).clamp(3, 30)
+    (Duration::from_millis(600).div_duration_f64(each) as usize).clamp(4, 30)
 }
 
 /// Whether a run may have failed over its confinement.
