@@ -26,19 +26,27 @@ pub enum Standing {
     Flaky,
 }
 
-pub struct Trust(Mutex<Standing>);
+pub struct Trust {
+    standing: Mutex<Standing>,
+    was_doubted: AtomicBool,
+}
 
 impl Trust {
     pub fn new(standing: Standing) -> Self {
-        Self(Mutex::new(standing))
+        Self { standing: Mutex::new(standing), was_doubted: AtomicBool::new(false) }
     }
 
     pub fn standing(&self) -> Standing {
-        *self.0.lock().expect("no thread panics with the lock")
+        *self.standing.lock().expect("no thread panics with the lock")
+    }
+
+    /// Says whether this is the first time.
+    pub fn doubt(&self) -> bool {
+        !self.was_doubted.swap(true, Relaxed)
     }
 
     fn lower(&self, to: Standing) {
-        let mut standing = self.0.lock().expect("no thread panics with the lock");
+        let mut standing = self.standing.lock().expect("no thread panics with the lock");
         *standing = to.max(*standing);
     }
 }

@@ -143,7 +143,7 @@ impl Court {
         }
         // Either the test is unsteady, or it is the mutant that makes it fail now and then.
         let tries = control::tries(probed.usage.elapsed);
-        self.vet(probed, tries.div_ceil(2))?;
+        self.vet(probed, if probed.trust.doubt() { tries.div_ceil(2) } else { tries.div_ceil(8) })?;
         let mut wanted = tries.div_ceil(5);
         for _ in 0..tries {
             if wanted == 0 || standing != probed.trust.standing() {

@@ -1,8 +1,9 @@
 //! Mutants per second beside the peers, each with 2 jobs. Run it with nothing else running.
 
 use std::fs;
+use std::path::PathBuf;
 
-use mutandis_tests::Project;
+use mutandis_tests::{Project, run};
 
 use crate::fetch::{self, Crate};
 use crate::peers::{Peer, Rate};
@@ -13,41 +14,48 @@ const CONTESTS: [(Peer, &str, &str, f64); 2] = [
     (Peer::Mutants, "semver strsim", "", 200.0),
 ];
 
-/// Builds mutandis and its dependencies in the project's empty target folder, and returns the seconds.
-pub fn build_ourselves(project: &Project) -> f64 {
+/// Builds mutandis and its dependencies in an empty target folder, as `project` would, and returns the seconds.
+pub fn build_ourselves(project: &Project, target: PathBuf, variables: &[(&str, &str)]) -> f64 {
     project.cargo("fetch").succeeds();
     // The same lock file and edition give the same builds, and an empty package adds nothing to them.
-    let stand_in = Project { target: project.target.clone(), ..fetch::fresh("stand-in", "stand-in") };
+    let stand_in = Project { target, ..fetch::fresh("stand-in", "stand-in") };
     let manifest = project.read("Cargo.toml");
-    let edition = manifest.lines().find(|line| line.starts_with("edition")).unwrap_or_default();
-    stand_in.write("Cargo.toml", format!("[package]\nname = \"stand-in\"\n{edition}\n[workspace]\n"));
+    let resolving =
+        manifest.split_inclusive('\n').filter(|line| line.starts_with("edition") || line.starts_with("resolver"));
+    let edition: String = resolving.collect();
+    stand_in.write("Cargo.toml", format!("[package]\nname = \"stand-in\"\n{edition}[workspace]\n"));
     stand_in.write("src/lib.rs", "").write("Cargo.lock", project.read("Cargo.lock")).mutandis("init").succeeds();
-    stand_in.cargo("build --features mutation").succeeds().elapsed.as_secs_f64()
+    stand_in.cargo("fetch").succeeds();
+    run(stand_in.cargo_command("build --features mutation").envs(variables.iter().copied()))
+        .succeeds()
+        .elapsed
+        .as_secs_f64()
 }
 
-/// From a target folder that holds none of the crate's own code or dependencies.
-fn ours(published: &Crate, arguments: &str) -> (Rate, f64) {
-    let project = published.annotated("bench").isolated();
-    let ourselves = build_ourselves(&project);
-    let output = project.mutandis(&format!("run -- --test-threads 2 {arguments}")).says("score:");
+/// Like the peers, it starts from the crate as published, and works in a copy. None of the crate's
+/// own code or dependencies is built.
+fn ours(published: &Crate, arguments: &str) -> Rate {
+    let project = published.copy("bench").isolated();
+    let target = project.report_path().with_file_name("all").join("target");
+    build_ourselves(&project, target, &[("CARGO_PROFILE_DEV_DEBUG", "false"), ("CARGO_INCREMENTAL", "0")]);
+    let output = project.mutandis(&format!("run --all -- --test-threads 2 {arguments}")).says("score:");
     fs::write(project.root.join("mutandis.log"), output.all()).unwrap();
     let report = project.report();
-    let mutants = report.mutants.len() - report.count("skipped");
-    (Rate { mutants, seconds: output.elapsed.as_secs_f64() }, ourselves)
+    Rate { mutants: report.mutants.len() - report.count("skipped"), seconds: output.elapsed.as_secs_f64() }
 }
 
 /// Crates that are named meet cargo-gamma only.
 pub fn bench(names: &[String]) -> bool {
     let installing = Peer::Mutants.seconds_to_install();
-    let (mut met, mut builds) = (true, Vec::new());
+    let mut met = true;
     for (peer, crates, arguments, target) in CONTESTS.into_iter().take(if names.is_empty() { 2 } else { 1 }) {
         println!("{:<16} {:>20} {:>20} {:>7}", "crate", peer.name(), "mutandis", "ratio");
         let ratio = |published: &Crate| {
-            let (theirs, (ours, ourselves)) = (peer.rate(published), ours(published, arguments));
+            let (theirs, ours) = (peer.rate(published), ours(published, arguments));
             let [left, right] = [theirs, ours].map(|rate| format!("{} in {:.1} s", rate.mutants, rate.seconds));
             let ratio = ours.per_second() / theirs.per_second();
             println!("{:<16} {left:>20} {right:>20} {ratio:>7.1}", published.name);
-            builds.push(ourselves);
+
             ratio
         };
         let ratios: Vec<_> = fetch::choose(names, crates).iter().map(ratio).collect();
@@ -56,8 +64,8 @@ pub fn bench(names: &[String]) -> bool {
         println!("geometric mean: {mean:.1}; target: {target}\n");
         met &= mean >= target;
     }
-    builds.sort_by(f64::total_cmp);
-    let ourselves = builds[builds.len() / 2];
+    let user = fetch::choose(&[], "semver")[0].copy("bench").isolated();
+    let ourselves = build_ourselves(&user, user.target.clone(), &[]);
     let share = 100.0 * ourselves / installing;
     println!(
         "building mutandis: {ourselves:.1} s, {share:.0}% of {installing:.1} s to install cargo-mutants; target: 15%"

@@ -48,6 +48,14 @@ pub fn build(published: &Crate) -> bool {
             if project.cargo("test --tests").code == Some(0) { "pass" } else { "fail too" }
         ));
     }
+    if faults.is_empty() {
+        // So far, most functions have run as their plain copies. One mutant's baseline runs them rewritten.
+        let first = project.report().mutants.remove(0).id;
+        let probed = project.mutants(&format!("--no-doc {first}"));
+        if !probed.stdout.contains(" mutants in ") {
+            faults.extend(probed.stderr.lines().skip_while(|line| !line.starts_with("error")).map(String::from));
+        }
+    }
     let mutants = if faults.is_empty() { project.report().mutants.len() } else { 0 };
     println!(
         "{:<18} {mutants:>6} mutants {:>5} tests passed  {}",

@@ -7,7 +7,7 @@ const VERDICTS: [&str; 6] = ["killed", "runaway", "timeout", "survived", "uncove
 
 pub fn ours(published: &Crate) -> bool {
     let project = published.annotated("speed").isolated();
-    bench::build_ourselves(&project);
+    bench::build_ourselves(&project, project.target.clone(), &[]);
     let seconds = |arguments| project.mutants(arguments).says("score:").elapsed.as_secs_f64();
     let first = seconds("");
     let (again, report) = (seconds(""), project.report());

@@ -97,3 +97,12 @@ fn edition_2015_keeps_finding_its_other_tests() {
     fixture.write("tests/found.rs", "#[test] fn is_still_run() {}");
     fixture.set_up().cargo("test").succeeds().says("is_still_run ... ok");
 }
+
+#[test]
+fn strict_lints_in_the_manifest_stay_quiet() {
+    let lints = "[lints.rust]\nmissing_docs = \"deny\"\nunused_crate_dependencies = \"warn\"\n";
+    let fixture = Fixture::plain("init_lints", 2024, lints, "//! Documented.\n\n/// Also.\npub fn f() {}\n");
+    fixture.mutandis("init src").succeeds();
+    fixture.cargo("build --features mutation").succeeds().never_says("warning");
+    fixture.cargo("test --features mutation --no-run").succeeds().never_says("missing documentation");
+}

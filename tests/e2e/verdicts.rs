@@ -87,3 +87,22 @@ fn tests_that_cannot_share_a_process_kill_nothing() {
     );
     Fixture::new("unsharing", &library).mutants("").exits(101).says(": 0 killed");
 }
+
+#[test]
+fn slow_tests_are_optimised_and_judge_alike() {
+    let table = (1..=300).map(|n| n.to_string()).collect::<Vec<_>>().join(", ");
+    let library = format!(
+        "#[mutate(only(integer))]\npub fn table() -> [u32; 300] {{ [{table}] }}\n\
+         #[mutate(only(integer))]\npub fn unchecked(n: u8) -> u8 {{ debug_assert!(n > 0); n + 254 }}\n\
+         #[mutate(only(jump))]\npub fn work() {{ let mut n = 0u64; while std::hint::black_box(n) < 60_000_000 {{ n += 1; }} }}\n\
+         #[test] fn slow() {{ assert!(cfg!(debug_assertions) && table().into_iter().eq(1..=300)); unchecked(1); work(); }}"
+    );
+    let fixture = Fixture::new("optimised", &library);
+    // Only the check for overflow kills `n + 255`.
+    let truth = "599 killed, 0 runaway, 0 timeout, 1 survived";
+    fixture.mutants("--no-doc").says("optimising src/lib.rs").says(truth);
+    let built = fixture.cargo("test --features mutation --lib --no-run").never_says("Compiling");
+    let with_shortcuts = fixture.report().mutants;
+    fixture.mutants("--no-doc --no-shortcuts").never_says("optimising").says(truth);
+    assert_eq!(fixture.report().mutants, with_shortcuts, "{}", built.all());
+}

@@ -78,6 +78,10 @@ pub fn run(options: &Options) -> Result<ExitCode> {
     let package = copy.as_ref().map_or(&original, |copy| &copy.package);
     let cargo_test = || {
         let mut command = copy.as_ref().map_or_else(cargo, Copy::cargo);
+        // A first build is a quarter quicker without it, and most copies are built once.
+        command.envs(
+            (copy.is_some() && std::env::var_os("CARGO_INCREMENTAL").is_none()).then_some(("CARGO_INCREMENTAL", "0")),
+        );
         command.arg("test").arg("--manifest-path").arg(package.manifest()).args(options.for_cargo());
         command
     };

@@ -5,7 +5,7 @@ use quote::{ToTokens, quote};
 use syn::{Attribute, Generics, Ident, ImplItem, Item, TraitItem, Type};
 
 use super::edit::{Edge, Extent};
-use super::selection::Selection;
+use super::selection::{Arguments, Selection};
 use super::table::Table;
 use super::{attributes, function};
 
@@ -34,13 +34,13 @@ pub enum Owner {
 }
 
 impl Surroundings {
-    pub fn of_annotated(item: &Item, selection: Selection) -> Self {
+    pub fn of_annotated(item: &Item, arguments: Arguments) -> Self {
         let indented = matches!(item, Item::Fn(function) if {
             let first = Extent::of_tokens(&[function.vis.to_token_stream(), function.sig.to_token_stream()].into_iter().collect::<TokenStream>());
             function.sig.receiver().is_some() || Edge::Before(first.first).point().column > 1
         });
-        let owner = if indented { Owner::Unseen } else { Owner::None };
-        Self { selection, path: String::new(), header: String::new(), owner }
+        let owner = if indented && !matches!(arguments, Arguments::InModule) { Owner::Unseen } else { Owner::None };
+        Self { selection: Selection::default().with(arguments), path: String::new(), header: String::new(), owner }
     }
 
     pub fn inside(&self, name: &str, owner: Owner) -> Self {

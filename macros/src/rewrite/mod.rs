@@ -24,7 +24,7 @@ use quote::{ToTokens, quote};
 use syn::{Error, Item, TraitItemFn};
 
 use items::Surroundings;
-use selection::{Arguments, Selection};
+use selection::Arguments;
 
 /// An error comes with the original item, so that it causes no others.
 pub fn expand(arguments: TokenStream, item: TokenStream) -> TokenStream {
@@ -55,7 +55,7 @@ fn try_expand(arguments: TokenStream, input: &TokenStream) -> syn::Result<TokenS
         // The compiler has parsed the item, so this is syntax too old or too new for syn.
         Err(error) => return Ok(items::leave_unparsed(input, &format!("unsupported syntax: {error}"))),
     };
-    let surroundings = Surroundings::of_annotated(&item, Selection::default().with(arguments));
+    let surroundings = Surroundings::of_annotated(&item, arguments);
     items::rewrite(&mut item, &surroundings);
     Ok(item.into_token_stream())
 }

@@ -13,9 +13,15 @@ pub const EXPANDED: &str = "__expanded";
 type Operators = u64;
 
 pub enum Arguments {
-    Choose { only: Option<Operators>, not: Operators, budget: Option<u64> },
+    Choose {
+        only: Option<Operators>,
+        not: Operators,
+        budget: Option<u64>,
+    },
     Skip(String),
     Expanded,
+    /// From `cargo mutandis run --all`, which annotates no lone method.
+    InModule,
 }
 
 impl Parse for Arguments {
@@ -33,6 +39,7 @@ impl Parse for Arguments {
                 }
                 "skip" => return Ok(Self::Skip("skipped".into())),
                 EXPANDED => return Ok(Self::Expanded),
+                "__in_module" => return Ok(Self::InModule),
                 _ => return Err(Error::new(name.span(), format!("unknown argument `{name}`: {EXPECTED}"))),
             }
             if !input.is_empty() {
@@ -95,7 +102,7 @@ impl Selection {
                 Self { operators: only.unwrap_or(self.operators) & !not, skipped: None, budget: budget.or(self.budget) }
             }
             Arguments::Skip(reason) => Self { skipped: Some(reason), ..Self::default() },
-            Arguments::Expanded => self.clone(),
+            Arguments::Expanded | Arguments::InModule => self.clone(),
         }
     }
 

@@ -13,6 +13,8 @@ use super::modules::is_test_code;
 use crate::text;
 
 const ATTRIBUTE: &str = r#"#[cfg_attr(feature = "mutation", mutandis::mutate)]"#;
+/// Within a line, its indentation no longer tells the attribute a function from a method.
+const INLINE_ATTRIBUTE: &str = r#"#[cfg_attr(feature = "mutation", mutandis::mutate(__in_module))]"#;
 const ALLOWANCE: &str = r#"#![cfg_attr(feature = "mutation", allow(unused_crate_dependencies))]"#;
 
 #[derive(Clone, Copy)]
@@ -30,7 +32,7 @@ pub fn file(path: &Path, original: &str, style: Style) -> Result<Option<String>>
     if !is_test_code(&syntax.attrs) {
         collect(&syntax.items, &mut places);
     }
-    Ok(insert(path, original, places, ATTRIBUTE, style))
+    Ok(insert(path, original, places, if matches!(style, Style::Inline) { INLINE_ATTRIBUTE } else { ATTRIBUTE }, style))
 }
 
 /// The root of a crate with the lint on unused dependencies relaxed, if it has that lint on: the
