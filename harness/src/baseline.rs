@@ -10,7 +10,7 @@ use crate::control::{self, Standing, Trust};
 use crate::error::{Error, Result};
 use crate::mutants::Mutant;
 use crate::plan;
-use crate::process::{Company, Leash, Limits, Pool, Run, Usage, Worker};
+use crate::process::{Company, End, Leash, Limits, Pool, Run, Usage, Worker};
 use crate::suite::Test;
 
 /// A test that takes longer than this unmutated is taken to hang.
@@ -124,6 +124,9 @@ impl Probe<'_> {
         match self.attempt(shortest, Company::Others)? {
             Attempt::Passed(finding) => return Ok(Some((finding, Standing::Sound))),
             Attempt::Ignored => return Ok(None),
+            Attempt::Failed(Run { end: End::Exceeded(_), .. }) => {
+                return Err(self.failure(format!("it was still running after {} minutes", PATIENCE.as_secs() / 60)));
+            }
             Attempt::Failed(run) if !control::was_denied(&run) => {
                 if let Some(found) = self.retry(shortest, control::tries(run.usage.elapsed))? {
                     return Ok(Some(found));
@@ -141,7 +144,11 @@ impl Probe<'_> {
                 Ok(Attempt::Ignored | Attempt::Intruded) | Err(_) => {}
             }
         }
-        Err(Error::Baseline { test: self.test.name.clone(), program: self.test.source.clone(), output })
+        Err(self.failure(output))
+    }
+
+    fn failure(&self, output: String) -> Error {
+        Error::Baseline { test: self.test.name.clone(), program: self.test.source.clone(), output }
     }
 
     /// Tells whether a failure came from the tests beside it or from chance. `None` if it never passes.

@@ -156,7 +156,7 @@ fn limits(tests: &[&Probed], patience: Patience, stretch: u32) -> Limits {
     let (second, own) = (Duration::from_secs(1), normal.elapsed);
     let (asleep, busy) = match patience {
         Patience::First => (second / 10 + 2 * own, second),
-        Patience::Confirming(control) => (second * 7 / 10 + 6 * own.max(control), 2 * second),
+        Patience::Confirming(control) => (second * 6 / 10 + 6 * own.max(control), 2 * second),
         Patience::Control => (10 * (second + own), 10 * second),
     };
     // Processor time varies with the load on a core's twin.

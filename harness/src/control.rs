@@ -123,30 +123,31 @@ impl Court {
         Ok(())
     }
 
-    /// Vets the tests that detected mutants. Quick ones share their processes.
-    pub fn vet_all(&self, tests: Vec<&Probed>, judging: Duration) -> Result<()> {
-        let (started, mut groups) = (Instant::now(), plan::groups(tests, self.shortcuts));
-        let mut spare = SPARE_TIME + judging / 50;
-        for round in 0..MOST_ROUNDS {
-            let mut place = 0;
-            while let Some(group) = groups.get(place) {
-                let expected: Duration = group.iter().map(|probed| probed.usage.elapsed).max().unwrap_or_default();
-                match group[..] {
-                    _ if round > 0 && started.elapsed() + expected > spare => {}
-                    [probed] => self.vet(probed, 1)?,
-                    _ if self.twins(group, Terms::control(group[0]))? => {}
-                    // They may only be unable to share a process, so each is tried by itself, and in earnest.
-                    _ => {
-                        let members = groups.remove(place);
-                        members.into_iter().try_for_each(|probed| self.vet(probed, MOST_ROUNDS))?;
-                        continue;
-                    }
+    /// Vets the tests that detected mutants, and then the `others` as time allows. Quick ones share their processes.
+    pub fn vet_all(&self, detectors: Vec<&Probed>, others: Vec<&Probed>, judging: Duration) -> Result<()> {
+        let mut detectors = plan::groups(detectors, self.shortcuts);
+        self.vet_groups(&mut detectors, None)?;
+        let deadline = Some(Instant::now() + SPARE_TIME + judging / 50);
+        (1..MOST_ROUNDS).try_for_each(|_| self.vet_groups(&mut detectors, deadline))?;
+        let mut others = plan::groups(others, self.shortcuts);
+        (0..MOST_ROUNDS).try_for_each(|_| self.vet_groups(&mut others, deadline))
+    }
+
+    /// One round for each group that fits before the deadline. Those that fail are taken out.
+    fn vet_groups(&self, groups: &mut Vec<Vec<&Probed>>, deadline: Option<Instant>) -> Result<()> {
+        for group in std::mem::take(groups) {
+            let expected = group.iter().map(|probed| probed.usage.elapsed).max().unwrap_or_default();
+            match group[..] {
+                _ if deadline.is_some_and(|deadline| Instant::now() + expected > deadline) => {}
+                [probed] => self.vet(probed, 1)?,
+                _ if self.twins(&group, Terms::control(group[0]))? => {}
+                // They may only be unable to share a process, so each is tried by itself, and in earnest.
+                _ => {
+                    group.into_iter().try_for_each(|probed| self.vet(probed, MOST_ROUNDS))?;
+                    continue;
                 }
-                place += 1;
             }
-            if round == 0 {
-                spare += started.elapsed();
-            }
+            groups.push(group);
         }
         Ok(())
     }

@@ -1,9 +1,10 @@
 //! Shares the mutants out among the workers, and holds the rulings.
 
+use std::collections::HashSet;
 use std::sync::{Mutex, MutexGuard};
 use std::time::{Duration, Instant};
 
-use crate::baseline::{Baseline, Probed};
+use crate::baseline::Baseline;
 use crate::error::Result;
 use crate::hearing::Court;
 use crate::judge::Ruling;
@@ -82,7 +83,7 @@ impl Docket {
                 Ok(())
             });
             let checked = heard
-                .and_then(|()| court.vet_all(self.detectors(&open), started.elapsed()))
+                .and_then(|()| self.vet(&open, court, jury.baseline, started.elapsed()))
                 .and_then(|()| self.confirm(&open, court));
             // A test that proved unsteady loses its say in what it had decided.
             for place in 0..self.cases.len() {
@@ -109,12 +110,12 @@ impl Docket {
         })
     }
 
-    fn detectors(&self, places: &[usize]) -> Vec<&'static Probed> {
-        let rulings = places.iter().filter_map(|&place| self.case(place).ruling.as_ref()?.verdict.detected_by());
-        let mut tests: Vec<_> = rulings.collect();
-        tests.sort_by_key(|&probed| std::ptr::from_ref(probed));
-        tests.dedup_by_key(|probed| std::ptr::from_ref(*probed));
-        tests
+    fn vet(&self, places: &[usize], court: &Court, baseline: &Baseline, judging: Duration) -> Result<()> {
+        let detectors = places.iter().filter_map(|&place| self.case(place).ruling.as_ref()?.verdict.detected_by());
+        let detectors: HashSet<_> = detectors.map(std::ptr::from_ref).collect();
+        let relevant = baseline.tests.iter().filter(|probed| !probed.counts.is_empty() && court.may_run(probed));
+        let (detectors, others) = relevant.partition(|&probed| detectors.contains(&std::ptr::from_ref(probed)));
+        court.vet_all(detectors, others, judging)
     }
 
     /// The costliest first, so that no worker is left alone at the end.

@@ -7,6 +7,7 @@ pub const MOST_TESTS_AT_ONCE: usize = 256;
 
 const OPTIONS: [&str; 4] = ["--exact", "--test-threads=1", "--format=pretty", "--color=never"];
 
+#[cfg(target_os = "linux")]
 pub const MOST_ARGUMENTS: usize = MOST_TESTS_AT_ONCE + OPTIONS.len();
 
 /// Ends the line of a test that failed, while the later ones have yet to run.

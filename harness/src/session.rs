@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use once_cell::sync::OnceCell;
 
 use crate::arguments::Arguments;
-use crate::baseline::Baseline;
+use crate::baseline::{Baseline, Probed};
 use crate::budget::Budgets;
 use crate::cargo::{Artifacts, Project, doctests};
 use crate::docket::{Docket, Jury};
@@ -103,6 +103,7 @@ impl Session {
             catalogue: self.catalogue,
             verdicts: self.catalogue.mutants.iter().zip(chosen).map(verdict).collect(),
             tests: self.baselines.iter().flat_map(|baseline| &baseline.tests).collect(),
+            withheld: self.baselines.iter().flat_map(|baseline| self.withheld(baseline)).collect(),
             times: Times { total: self.started.elapsed(), ..self.times },
             interrupted,
         })
@@ -144,9 +145,12 @@ impl Session {
         let baseline = Baseline::probe(tests, self.court.pool, self.court.budgets.exact_in_probe())?;
         self.times.baseline += started.elapsed();
         self.probing += self.court.pool.time_running() - running;
-        let withheld = baseline.tests.iter().filter(|probed| !self.court.may_run(probed) && !probed.counts.is_empty());
-        withheld.map(advice::for_unconfined).for_each(say);
+        self.withheld(&baseline).map(advice::for_unconfined).for_each(say);
         Ok(baseline)
+    }
+
+    fn withheld<'a>(&self, baseline: &'a Baseline) -> impl Iterator<Item = &'a Probed> {
+        baseline.tests.iter().filter(|probed| !self.court.may_run(probed) && !probed.counts.is_empty())
     }
 
     fn swear_in(&mut self, baseline: Baseline) -> Jury {

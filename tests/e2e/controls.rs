@@ -54,6 +54,14 @@ fn a_flaky_test_decides_nothing(backend: &str) {
     with_luck(&fixture, backend, with_an_outage).says("3 killed, 0 runaway, 0 timeout, 20 survived");
 }
 
+#[test]
+fn a_flaky_test_is_named_even_if_no_mutant_runs_under_it() {
+    let tests = "#[mutate(only(boundary))]\npub fn aside(n: u8) -> bool { n > 9 }\n\
+                 #[test] fn by_chance() { assert!(!aside(1) && is_lucky()); }";
+    let fixture = Fixture::new("flaky_bystander", &format!("{LIBRARY}{tests}"));
+    with_luck(&fixture, "fork", |time| time % 2 == 0).says("`by_chance` in src/lib.rs is flaky");
+}
+
 fn colliding_tests_run_alone(backend: &str) {
     let tests = r#"
         // Its failure does not say that the port was taken.

@@ -57,7 +57,7 @@ fn only_tests_that_can_tell_are_run(backend: &str) {
             let mut log = std::net::TcpStream::connect(std::env::var("LOG").unwrap()).unwrap();
             std::io::Write::write_all(&mut log, format!("{test} {forked}").as_bytes()).unwrap();
         }
-        #[test] fn reaches() { note("reaches"); f(3); }
+        #[test] fn reaches() { note(if f(3).1 { "mutated" } else { "reaches" }); }
         #[test] fn stays_away() { note("stays_away"); }
     "#;
     let fixture = Fixture::new(&format!("selective_{backend}"), library);
@@ -68,9 +68,11 @@ fn only_tests_that_can_tell_are_run(backend: &str) {
     let mut runs: Vec<_> =
         log.incoming().map_while(Result::ok).map(|stream| std::io::read_to_string(stream).unwrap()).collect();
     runs.sort();
-    // Once each unmutated, and once more for the one mutant that changes a value.
+    // Control runs repeat the unmutated test that reaches the code.
+    runs.dedup_by(|one, other| one == other && one.starts_with("reaches"));
     let forked = backend == "fork" && cfg!(all(target_os = "linux", target_env = "gnu"));
-    assert_eq!(runs, ["reaches", "reaches", "stays_away"].map(|test| format!("{test} {forked}")));
+    assert_eq!(runs, ["mutated", "reaches", "stays_away"].map(|test| format!("{test} {forked}")));
+    assert!(fixture.report().find("f", "n > 18", "n >= 18").reason.contains("never with values that tell"));
 }
 
 #[test]

@@ -16,6 +16,7 @@ use crate::error::{Context, Result};
 
 pub struct Settings {
     pub project: &'static Project,
+    #[cfg_attr(not(target_os = "linux"), expect(dead_code, reason = "there is only one"))]
     pub backend: Backend,
     pub threads: usize,
     /// What the user lets tests write to.

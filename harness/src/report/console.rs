@@ -50,7 +50,7 @@ pub fn unmutated(catalogue: &Catalogue) -> String {
     if counts.is_empty() { String::new() } else { format!("not mutated: {}\n", counts.join(", ")) }
 }
 
-/// Lines that name the unsteady tests, and the other packages that took part.
+/// Lines that name the unsteady and the withheld tests, and the other packages that took part.
 fn on_tests(outcome: &Outcome) -> String {
     let unsteady = outcome.tests.iter().filter_map(|probed| {
         Some(format!("`{}` in {} {}\n", probed.test.name, probed.test.source, advice::for_unsteady(probed)?))
@@ -62,6 +62,7 @@ fn on_tests(outcome: &Outcome) -> String {
     }
     detected.remove(outcome.project.build.package);
     unsteady
+        .chain(outcome.withheld.iter().map(|probed| advice::for_unconfined(probed) + "\n"))
         .chain(detected.iter().map(|(package, count)| format!("the tests of `{package}` detected {count}\n")))
         .collect()
 }

@@ -25,6 +25,8 @@ pub struct Outcome<'a> {
     /// One for each mutant of the catalogue.
     pub verdicts: Vec<Verdict>,
     pub tests: Vec<TestRef>,
+    /// The tests that reach annotated code, and under which no mutant may run.
+    pub withheld: Vec<TestRef>,
     pub times: Times,
     pub interrupted: bool,
 }
