@@ -93,21 +93,22 @@ impl Docket {
         }
     }
 
-    /// Repeats each failure. This comes last, so that no passing outage can cause both.
+    /// Repeats each failure. This comes last, so that no passing outage can cause both, and so that
+    /// what must run alone waits for no long test.
     fn confirm(&self, places: &[usize], court: &Court) -> Result<()> {
-        court.pool.each(places.len(), court.pool.settings.threads, &|place, worker| {
-            let (mutant, case) = (self.mutants[places[place]], &mut *self.case(places[place]));
-            let Some(ruling) = case.ruling.as_mut().filter(|ruling| !ruling.is_confirmed && ruling.holds()) else {
-                return Ok(());
-            };
-            let Some(probed) = ruling.verdict.detected_by() else { return Ok(()) };
-            ruling.is_confirmed = court.confirm(mutant, probed, worker)?;
-            if !ruling.is_confirmed && ruling.holds() {
-                case.ruling = None;
-                case.excused.push(probed);
-            }
-            Ok(())
-        })
+        for (alone, threads) in [(false, court.pool.settings.threads), (true, 1)] {
+            let is_due = |ruling: &Ruling| !ruling.is_confirmed && ruling.holds() && ruling.is_suspicion() == alone;
+            court.pool.each(places.len(), threads, &|place, worker| {
+                let (mutant, case) = (self.mutants[places[place]], &mut *self.case(places[place]));
+                let Some(ruling) = case.ruling.clone().filter(is_due) else { return Ok(()) };
+                case.ruling = court.confirm(mutant, ruling.clone(), worker)?;
+                if case.ruling.is_none() && ruling.holds() {
+                    case.excused.extend(ruling.verdict.detected_by());
+                }
+                Ok(())
+            })?;
+        }
+        Ok(())
     }
 
     fn vet(&self, places: &[usize], court: &Court, baseline: &Baseline, judging: Duration) -> Result<()> {

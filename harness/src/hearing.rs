@@ -69,7 +69,8 @@ impl Court {
                 let cause = self.budgets.describe((function, counter), &worker.board, tests[0]);
                 Hearing::Runaway { cause, is_certain: !company }
             }
-            None if members[0].passed_in(&run) == Some(tests.len()) => Hearing::Passed,
+            // A name may stand for two tests, as where `#[test]` is written inside `quickcheck!`.
+            None if members[0].passed_in(&run) >= Some(tests.len()) => Hearing::Passed,
             None => self.explain(&run, &worker.board, tests[0]),
         };
         Ok((hearing, run))

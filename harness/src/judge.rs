@@ -16,6 +16,7 @@ use crate::verdict::{TestRef, Verdict};
 const UNFIT: &str = "the change does not fit the types here";
 
 /// A verdict from a run.
+#[derive(Clone)]
 pub struct Ruling {
     pub verdict: Verdict,
     /// Of the test that detected the mutant, at the time.
@@ -25,6 +26,22 @@ pub struct Ruling {
 }
 
 impl Ruling {
+    fn of(hearing: Hearing, probed: TestRef, standing: Standing, is_confirmed: bool) -> Option<Self> {
+        let verdict = match hearing {
+            Hearing::Passed => return None,
+            Hearing::Unfit => Verdict::Skipped(UNFIT.into()),
+            Hearing::Runaway { cause, .. } => Verdict::Runaway(probed, cause),
+            Hearing::TimedOut(cause) => Verdict::Timeout(probed, cause),
+            Hearing::Failed => Verdict::Killed(probed),
+        };
+        Some(Self { verdict, standing, is_confirmed })
+    }
+
+    /// The first deadline is short, so missing it is no more than a suspicion.
+    pub fn is_suspicion(&self) -> bool {
+        !self.is_confirmed && matches!(self.verdict, Verdict::Timeout(..))
+    }
+
     /// False once its test has been found to collide, or to be flaky.
     pub fn holds(&self) -> bool {
         self.verdict.detected_by().is_none_or(|probed| probed.trust.standing() == self.standing)
@@ -79,7 +96,11 @@ impl Court {
                 waiting.extend(batch.into_iter().rev());
                 (batch, may_share) = (vec![suspect], false);
             }
-            let ruling = self.hear_one(mutant, &tests[batch[0]], worker)?;
+            let mut ruling = self.hear_one(mutant, &tests[batch[0]], worker)?;
+            // A mutant that slows every test would otherwise come back once for each.
+            if let Some(doubtful) = ruling.take_if(|ruling| !excused.is_empty() && ruling.is_suspicion()) {
+                ruling = self.confirm(mutant, doubtful, worker)?;
+            }
             record.note(batch[0], ruling.is_some());
             if ruling.is_some() {
                 return Ok(ruling);
@@ -96,20 +117,22 @@ impl Court {
         let (first, run) = self.run(Some(mutant), &[probed], Terms::usual(probed), worker)?;
         let (hearing, is_confirmed) = match first {
             Hearing::Passed | Hearing::Unfit | Hearing::Runaway { is_certain: true, .. } => (first, true),
-            Hearing::TimedOut(_) => (self.confirm_alone(mutant, probed, worker)?, true),
+            Hearing::TimedOut(_) => (first, false),
             _ => match self.other_terms(probed, &run) {
                 Some(terms) => (self.run(Some(mutant), &[probed], terms, worker)?.0, true),
                 None => (first, false),
             },
         };
-        let verdict = match hearing {
-            Hearing::Passed => return Ok(None),
-            Hearing::Unfit => Verdict::Skipped(UNFIT.into()),
-            Hearing::Runaway { cause, .. } => Verdict::Runaway(probed, cause),
-            Hearing::TimedOut(cause) => Verdict::Timeout(probed, cause),
-            Hearing::Failed => Verdict::Killed(probed),
-        };
-        Ok(Some(Ruling { verdict, standing, is_confirmed }))
+        Ok(Ruling::of(hearing, probed, standing, is_confirmed))
+    }
+
+    /// Runs the test that detected the mutant again. `None` if it then lets the mutant through.
+    pub fn confirm(&self, mutant: &Mutant, ruling: Ruling, worker: &mut Worker) -> Result<Option<Ruling>> {
+        let Some(probed) = ruling.verdict.detected_by() else { return Ok(Some(ruling)) };
+        if ruling.is_suspicion() {
+            return Ok(Ruling::of(self.confirm_alone(mutant, probed, worker)?, probed, ruling.standing, true));
+        }
+        Ok(self.fails_again(mutant, probed, worker)?.then_some(Ruling { is_confirmed: true, ..ruling }))
     }
 
     fn confirm_alone(&self, mutant: &Mutant, probed: &Probed, worker: &mut Worker) -> Result<Hearing> {
@@ -133,8 +156,7 @@ impl Court {
         control::has_clashed(run).then(|| terms.alone())
     }
 
-    /// Whether a test that failed once under the mutant does so again.
-    pub fn confirm(&self, mutant: &Mutant, probed: &Probed, worker: &mut Worker) -> Result<bool> {
+    fn fails_again(&self, mutant: &Mutant, probed: &Probed, worker: &mut Worker) -> Result<bool> {
         let standing = probed.trust.standing();
         let mut fails =
             || Ok(!matches!(self.run(Some(mutant), &[probed], Terms::usual(probed), worker)?.0, Hearing::Passed));

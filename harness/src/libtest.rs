@@ -22,12 +22,11 @@ pub fn listed(output: &str) -> Option<Vec<&str>> {
     let summary = output.lines().rfind(|line| !line.is_empty())?;
     let is_libtest =
         matches!(summary.split(' ').collect::<Vec<_>>()[..], [_, "test," | "tests,", _, "benchmark" | "benchmarks"]);
-    is_libtest.then(|| {
-        output
-            .lines()
-            .filter_map(|line| line.strip_suffix(": test").or_else(|| line.strip_suffix(": benchmark")))
-            .collect()
-    })
+    let names =
+        output.lines().filter_map(|line| line.strip_suffix(": test").or_else(|| line.strip_suffix(": benchmark")));
+    let mut names: Vec<_> = names.collect();
+    names.dedup();
+    is_libtest.then_some(names)
 }
 
 /// How many tests passed, if libtest got to its end and none failed.

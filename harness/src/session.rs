@@ -96,7 +96,9 @@ impl Session {
         let verdict = |(mutant, &is_chosen): (_, &bool)| match is_chosen.then(|| cases.next()).flatten() {
             None => Verdict::Skipped("filtered out".into()),
             Some(case) if case.acquittals >= juries => Verdict::of_acquitted(mutant, &self.baselines, &self.court),
-            Some(case) => case.ruling.map_or(Verdict::Pending, |ruling| ruling.verdict),
+            Some(case) => {
+                case.ruling.filter(|ruling| !ruling.is_suspicion()).map_or(Verdict::Pending, |ruling| ruling.verdict)
+            }
         };
         Ok(Outcome {
             project: self.project,

@@ -7,6 +7,7 @@ use crate::mutants::Mutant;
 
 pub type TestRef = &'static Probed;
 
+#[derive(Clone)]
 pub enum Verdict {
     Killed(TestRef),
     /// With what ran out.

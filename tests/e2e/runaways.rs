@@ -24,6 +24,7 @@ fn each_kind_is_stopped_and_named(backend: &str) {
         ("waits", "!ready", "true", "timeout", "confirmed alone|still waiting"),
         ("naps", "times -= 1;", "", "timeout", "confirmed alone|in `naps` reached|against 3 unmutated"),
         ("on_a_short_budget", "usual", "false", "runaway", "reached 101 turns, against 10 unmutated"),
+        ("hesitates", "!sure", "true", "survived", ""),
         ("on_a_long_budget", "usual", "false", "survived", ""),
         ("on_too_short_a_budget", "usual", "false", "survived", ""),
         ("twenty_times_longer", "usual", "false", "survived", ""),

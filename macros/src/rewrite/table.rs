@@ -68,8 +68,12 @@ impl Table {
         let file = body.first.unwrap().local_file().unwrap_or_default();
         let body = body.points();
         let withdrawn = Withdrawn::load(&file, &name, body);
-        let (records, conditions, predicates) = Default::default();
-        // Counter 0 counts calls.
+        Self { identity, body, selection, withdrawn, ..Self::blank(file, name) }
+    }
+
+    /// A table for a walk that only adds budgets. Counter 0 counts calls.
+    pub fn blank(file: PathBuf, name: String) -> Self {
+        let (identity, body, selection, withdrawn, records, conditions, predicates) = Default::default();
         Self {
             file,
             name,
@@ -77,25 +81,6 @@ impl Table {
             body,
             selection,
             withdrawn,
-            records,
-            sites: 0,
-            counters: 1,
-            conditions,
-            predicates,
-        }
-    }
-
-    /// For walking the same function again, with nothing recorded.
-    pub fn blank(&self) -> Self {
-        let (identity, selection, records, conditions, predicates) = Default::default();
-        let (file, name, body) = (self.file.clone(), self.name.clone(), self.body);
-        Self {
-            file,
-            name,
-            identity,
-            body,
-            selection,
-            withdrawn: None,
             records,
             sites: 0,
             counters: 1,

@@ -51,7 +51,8 @@ impl Twin {
             return None;
         }
         if self.needs_budgets {
-            Walker::new(table.blank(), signature, &self.body, around, true).function(signature, &mut self.body);
+            let blank = Table::blank(table.file.clone(), table.name.clone());
+            Walker::new(blank, signature, &self.body, around, true).function(signature, &mut self.body);
         }
         Some(self.body)
     }
