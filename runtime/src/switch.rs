@@ -104,8 +104,13 @@ impl Function {
 
     #[cold]
     fn refuel(&self) -> u32 {
-        let Ok(board) = session::attach() else { return 0 };
-        let link = self.link.get_or_init(|| self.connect(board?));
+        let link = match self.link.get() {
+            Some(link) => link,
+            None => {
+                let Ok(board) = session::attach() else { return 0 };
+                self.link.get_or_init(|| self.connect(board?))
+            }
+        };
         let calls = if let Some(link) = link { link.charge(CALL_COUNTER) } else { STRIDE };
         self.fuel.store((calls - 1) * ONE_CALL, Release);
         self.mask.load(Relaxed)

@@ -25,7 +25,7 @@ pub fn take(expression: &mut Expr) -> Expr {
 
 /// Opens a function, closure or async block. Each reads the mask for itself, so none captures it.
 pub fn prologue(loops: usize) -> Stmt {
-    let turns = (0..loops).map(turns).map(|turns| quote!(let mut #turns = __mutandis_mask >> #SITE_BITS;));
+    let turns = (0..loops).map(turns).map(|turns| quote!(let mut #turns = 1u64 << (__mutandis_mask >> #SITE_BITS);));
     statement(quote!(let mut __mutandis_mask = __MUTANDIS.enter(); #(#turns)*))
 }
 
@@ -39,15 +39,15 @@ fn turns(nth: usize) -> Ident {
     quote::format_ident!("__mutandis_turns_{nth}")
 }
 
-/// Opens the body of a loop, the `nth` in its function or closure.
+/// Opens the body of a loop, the `nth` in its function or closure. It counts down by shifting,
+/// which needs no check for overflow.
 pub fn turn(nth: usize, counter: u32) -> Stmt {
     let turns = turns(nth);
     statement(quote! {
-        if #turns == 0u32 {
+        #turns >>= 1u32;
+        if #turns == 0u64 {
             __mutandis_mask = __MUTANDIS.tick(#counter);
-            #turns = __mutandis_mask >> #SITE_BITS;
-        } else {
-            #turns -= 1u32;
+            #turns = 1u64 << (__mutandis_mask >> #SITE_BITS);
         }
     })
 }
