@@ -99,25 +99,30 @@ impl Court {
         Ok(())
     }
 
-    /// Runs the tests unmutated in two processes at once, and says whether both passed.
-    fn twins(&self, tests: &[&Probed], terms: Terms) -> Result<bool> {
+    /// Runs each batch unmutated, side by side.
+    pub fn all_pass(&self, batches: &[&[&Probed]]) -> Result<bool> {
         let passed = AtomicBool::new(true);
-        self.pool.each(2, self.pool.settings.threads, &|_, worker| {
-            passed.fetch_and(self.control(tests, terms, worker)?.is_ok(), Relaxed);
+        self.pool.each(batches.len(), self.pool.settings.threads, &|place, worker| {
+            let batch = batches[place];
+            passed.fetch_and(self.control(batch, Terms::control(batch[0]), worker)?.is_ok(), Relaxed);
             Ok(())
         })?;
         Ok(passed.into_inner())
     }
 
+    fn twins_pass(&self, tests: &[&Probed]) -> Result<bool> {
+        self.all_pass(&[tests, tests])
+    }
+
     /// Gives a test up to this many rounds, until its standing falls.
     pub fn vet(&self, probed: &Probed, rounds: usize) -> Result<()> {
-        let (standing, terms) = (probed.trust.standing(), Terms::control(probed));
+        let (standing, company) = (probed.trust.standing(), probed.company());
         for _ in 0..rounds {
             if standing == Standing::Flaky || standing != probed.trust.standing() {
                 break;
             }
-            if !self.twins(&[probed], terms)? {
-                self.pool.with_worker(|worker| self.investigate(probed, terms.company, worker))?;
+            if !self.twins_pass(&[probed])? {
+                self.pool.with_worker(|worker| self.investigate(probed, company, worker))?;
             }
         }
         Ok(())
@@ -140,7 +145,7 @@ impl Court {
             match group[..] {
                 _ if deadline.is_some_and(|deadline| Instant::now() + expected > deadline) => {}
                 [probed] => self.vet(probed, 1)?,
-                _ if self.twins(&group, Terms::control(group[0]))? => {}
+                _ if self.twins_pass(&group)? => {}
                 // They may only be unable to share a process, so each is tried by itself, and in earnest.
                 _ => {
                     group.into_iter().try_for_each(|probed| self.vet(probed, MOST_ROUNDS))?;

@@ -81,7 +81,6 @@ impl Court {
         while !waiting.is_empty() {
             let mut batch = plan::next_batch(&mut waiting, tests, if may_share { spent } else { Duration::ZERO });
             spent += plan::STARTING + batch.iter().map(|&test| tests[test].cost).sum::<Duration>();
-
             if batch.len() > 1 {
                 let members: Vec<_> = batch.iter().map(|&test| &tests[test]).collect();
                 let (hearing, run) = self.run(Some(mutant), &members, Terms::usual(members[0]), worker)?;
@@ -91,7 +90,6 @@ impl Court {
                 // Only a test that fails in a process of its own has a say: its neighbours may be the cause.
                 let suspect = libtest::last_started(&run.output)
                     .and_then(|name| members.iter().position(|probed| probed.test.name == name));
-
                 let suspect = batch.swap_remove(suspect.unwrap_or_default());
                 waiting.extend(batch.into_iter().rev());
                 (batch, may_share) = (vec![suspect], false);

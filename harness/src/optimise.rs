@@ -3,13 +3,13 @@
 //! Overflow checks and debug assertions stay as they were, and so do the counts.
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
+
 use std::time::Duration;
 
 use crate::baseline::{Baseline, Probed};
 use crate::cargo::{Binary, Project};
 use crate::error::Result;
-use crate::hearing::{Court, Terms};
+use crate::hearing::Court;
 use crate::libtest::MOST_TESTS_AT_ONCE;
 use crate::mutants::{Catalogue, Mutant};
 use crate::plan;
@@ -57,26 +57,20 @@ impl Optimiser<'_> {
     }
 
     /// Keeps the old executable unless its tests pass in the new one.
-    fn adopt(&self, binary: Binary, baseline: &mut Baseline) -> Result<()> {
-        let moves = |probed: &Probed| probed.test.source == binary.source && plan::is_sociable(probed);
-        let places: Vec<_> = (0..baseline.tests.len()).filter(|&place| moves(&baseline.tests[place])).collect();
-        let point_at = |baseline: &mut Baseline, path: &PathBuf| {
-            places
-                .iter()
-                .map(|&place| std::mem::replace(&mut baseline.tests[place].test.executable, path.clone()))
-                .fold(None, |_, old| Some(old))
+    fn adopt(&self, new: Binary, baseline: &mut Baseline) -> Result<()> {
+        let Some(old) = self.binaries.iter().find(|old| old.source == new.source) else { return Ok(()) };
+        let moves = |probed: &Probed| probed.test.source == new.source && plan::is_sociable(probed);
+        let point_at = |baseline: &mut Baseline, binary: &Binary| {
+            for probed in baseline.tests.iter_mut().filter(|probed| moves(probed)) {
+                probed.test.executable.clone_from(&binary.path);
+            }
         };
-        let Some(old) = point_at(baseline, &binary.path) else { return Ok(()) };
-        let tests: Vec<_> = places.iter().map(|&place| &baseline.tests[place]).collect();
-        let alike =
+        point_at(baseline, &new);
+        let tests: Vec<_> = baseline.tests.iter().filter(|probed| moves(probed)).collect();
+        let batches =
             tests.chunk_by(|one, other| one.leash == other.leash).flat_map(|alike| alike.chunks(MOST_TESTS_AT_ONCE));
-        let mut all_pass = true;
-        for batch in alike {
-            let control = |worker: &mut _| self.court.control(batch, Terms::control(batch[0]), worker);
-            all_pass = all_pass && self.court.pool.with_worker(control)?.is_ok();
-        }
-        if !all_pass {
-            point_at(baseline, &old);
+        if !self.court.all_pass(&batches.collect::<Vec<_>>())? {
+            point_at(baseline, old);
         }
         Ok(())
     }

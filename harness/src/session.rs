@@ -12,6 +12,7 @@ use crate::cargo::{Artifacts, Project, doctests};
 use crate::docket::{Docket, Jury};
 use crate::error::{Error, Result};
 use crate::hearing::Court;
+use crate::keep;
 use crate::mutants::Catalogue;
 use crate::optimise::Optimiser;
 use crate::process::{Pool, Scratch, Settings};
@@ -19,11 +20,6 @@ use crate::progress::{Progress, say};
 use crate::report::{Outcome, Times, advice, console};
 use crate::suite::{self, Test};
 use crate::verdict::Verdict;
-
-/// For what lasts as long as the process.
-pub fn keep<T>(value: T) -> &'static T {
-    Box::leak(Box::new(value))
-}
 
 pub struct Session {
     started: Instant,

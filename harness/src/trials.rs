@@ -10,10 +10,11 @@ use libtest_mimic::{Completion, FormatSetting, Trial};
 use crate::arguments::Arguments;
 use crate::cargo::{Build, Project, doctests};
 use crate::error::{Context, Error, Exit, Result};
+use crate::keep;
 use crate::mutants::Mutant;
 use crate::process::{self, Scratch, interrupt};
 use crate::report::{Outcome, console, json};
-use crate::session::{Session, keep};
+use crate::session::Session;
 use crate::verdict::Verdict;
 
 /// Stands in for a trial that the filters leave out, so that libtest-mimic counts it.

@@ -9,7 +9,7 @@ use serde_json::Value;
 use super::{Package, Project, failure, run};
 use crate::arguments::TestPackages;
 use crate::error::{Error, Result};
-use crate::session::keep;
+use crate::keep;
 
 /// A test executable.
 pub struct Binary {
