@@ -84,8 +84,8 @@ pub fn overhead() -> bool {
 fn generated(functions: usize) -> Project {
     let mut library = String::new();
     for n in 0..functions {
-        let function = format!("pub fn f{n}(x: u64, y: u64) -> u64 {{ if x < y {{ x + y }} else {{ y }} }}");
-        writeln!(library, "{function}\n#[test]\nfn t{n}() {{ assert_eq!((f{n}(3, 5), f{n}(9, 4)), (8, 4)); }}")
+        let function = format!("pub fn f{n}(x: u64, y: u64) -> u64 {{ if x < y {{ x + y }} else {{ !y }} }}");
+        writeln!(library, "{function}\n#[test]\nfn t{n}() {{ assert_eq!((f{n}(3, 5), f{n}(9, 4)), (8, !4)); }}")
             .unwrap();
     }
     package(&format!("large{functions}"), &library)

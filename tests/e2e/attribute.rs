@@ -78,3 +78,19 @@ fn a_mutant_in_a_macro_is_on_in_every_expansion() {
     let fixture = Fixture::new("in_macro", library);
     fixture.mutants("").succeeds().says("2 killed, 0 runaway, 0 timeout, 0 survived, 0 uncovered");
 }
+
+#[test]
+fn a_chain_of_thousands_of_terms_builds() {
+    let sum = " + y".repeat(3000);
+    let library =
+        format!("#[mutate(only(body, comparison))]\npub fn f(x: u64, y: u64) -> bool {{ x{sum} > 0 && x < y }}");
+    Fixture::new("long_chain", &library).cargo("build --features mutation").succeeds();
+}
+
+#[test]
+fn the_rest_of_a_huge_function_is_listed() {
+    let library =
+        format!("#[mutate(only(boolean))]\npub fn f() -> [bool; 12_001] {{\n[{}]\n}}", "true,\n".repeat(12_001));
+    let fixture = Fixture::new("huge", &library);
+    fixture.mutants("--exact none").succeeds().says("12000 mutants in").says("not mutated: 1 too long");
+}

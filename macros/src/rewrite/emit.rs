@@ -30,7 +30,7 @@ pub fn prologue(loops: usize) -> Stmt {
 }
 
 /// Runs `plain` in place of `rewritten` if no site needs a look.
-pub fn unless_idle(rewritten: &syn::Block, plain: &syn::Block) -> Stmt {
+pub fn unless_idle(rewritten: &syn::Block, plain: &TokenStream) -> Stmt {
     let sites = (1u32 << SITE_BITS) - 1;
     statement(quote!(if __mutandis_mask & #sites == 0u32 #plain else #rewritten))
 }

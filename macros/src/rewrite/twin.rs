@@ -1,7 +1,7 @@
 //! A second copy of a function's body, with budgets but no sites. It runs when no mutant is on in
 //! the function, which is nearly always, at nearly the original's speed.
 
-use proc_macro2::{Spacing, TokenTree};
+use proc_macro2::{Spacing, TokenStream, TokenTree};
 use quote::ToTokens;
 use syn::{Block, Signature};
 
@@ -11,8 +11,9 @@ use super::items::Surroundings;
 use super::table::Table;
 use super::walk::Walker;
 
-/// With fewer, the sites cost less to pass than the copy costs to compile.
-const FEWEST_SITES: u32 = 3;
+/// With fewer, the sites cost less to pass than the copy costs to compile. With more, the body may
+/// be near the depth that the compiler takes.
+const SITES: std::ops::RangeInclusive<u32> = 3..=1000;
 
 /// Any other macro might define something that can exist only once. The keywords may stand before a `!`.
 const REPEATABLE: &str = "if while return match in break vec format format_args write writeln matches assert* \
@@ -20,9 +21,10 @@ const REPEATABLE: &str = "if while return match in break vec format format_args 
                           line file trace debug info warn error bail ensure anyhow ready try";
 
 pub struct Twin {
-    body: Block,
-    /// Whether it may hold loops or closures.
-    needs_budgets: bool,
+    /// As tokens, since cloning a long chain of operators recurses too deeply.
+    body: TokenStream,
+    /// Whether it holds a loop or an async block.
+    has_loops: bool,
 }
 
 impl Twin {
@@ -30,9 +32,9 @@ impl Twin {
     pub fn of(signature: &Signature, body: &Block) -> Option<Self> {
         // Two copies of a closure have two types.
         let mut is_single = signature.asyncness.is_some() || spells(&signature.output, |word| word == "impl");
-        let (tokens, mut needs_budgets) = (body.to_token_stream(), false);
+        let (tokens, mut has_loops) = (body.to_token_stream(), false);
         each_word(tokens.clone(), &mut |word, next| {
-            needs_budgets |= listed("for while loop async", &word);
+            has_loops |= listed("for while loop async", &word);
             is_single |= match next {
                 Some(TokenTree::Punct(mark)) if mark.as_char() == '!' && mark.spacing() == Spacing::Alone => {
                     !listed(REPEATABLE, &word)
@@ -41,19 +43,20 @@ impl Twin {
                 _ => listed("impl extern", &word),
             };
         });
-        (!is_single)
-            .then(|| Self { body: body.clone(), needs_budgets: needs_budgets || tokens.to_string().contains('|') })
+        (!is_single).then_some(Self { body: tokens, has_loops })
     }
 
     /// `table` is that of the rewritten body, whose counters the copy shares.
-    pub fn finish(mut self, signature: &Signature, table: &Table, around: &Surroundings) -> Option<Block> {
-        if table.sites() < FEWEST_SITES {
+    pub fn finish(self, signature: &Signature, table: &Table, around: &Surroundings) -> Option<TokenStream> {
+        if !SITES.contains(&table.sites()) {
             return None;
         }
-        if self.needs_budgets {
-            let blank = Table::blank(table.file.clone(), table.name.clone());
-            Walker::new(blank, signature, &self.body, around, true).function(signature, &mut self.body);
+        // Closures need budgets too.
+        if !self.has_loops && !self.body.to_string().contains('|') {
+            return Some(self.body);
         }
-        Some(self.body)
+        let (mut body, blank) = (syn::parse2(self.body).ok()?, Table::blank(table.file.clone(), table.name.clone()));
+        Walker::new(blank, signature, &body, around, true).function(signature, &mut body);
+        Some(body.into_token_stream())
     }
 }

@@ -32,6 +32,9 @@ pub use macros::Elements;
 /// Each site adds delimiters around its operands, and the compiler's parser takes about a thousand.
 const DEEPEST_SITE: usize = 128;
 
+/// The borrow checker's time grows with the square of a function's size.
+const MOST_SITES: u32 = 12_000;
+
 /// What the place where an expression stands asks of it.
 #[derive(Clone, Copy, Default)]
 pub struct Position {
@@ -132,6 +135,7 @@ pub struct Walker<'a> {
     frozen: bool,
     depth: usize,
     went_too_deep: bool,
+    went_too_far: bool,
     /// Whether an inner block declares items, which may hide the names in the return type.
     pub hidden_names: bool,
 }
@@ -148,6 +152,7 @@ impl<'a> Walker<'a> {
             frozen,
             depth: 0,
             went_too_deep: false,
+            went_too_far: false,
             hidden_names: false,
         }
     }
@@ -187,10 +192,20 @@ impl<'a> Walker<'a> {
     }
 
     pub fn site(&mut self, anchor: Span, mutants: impl IntoIterator<Item = Option<Mutant>>) -> Option<Switch> {
-        if self.depth > DEEPEST_SITE && !self.frozen && !std::mem::replace(&mut self.went_too_deep, true) {
-            self.table.unmutated(anchor, &format!("nested too deeply: inside more than {DEEPEST_SITE} expressions"));
+        let (was_noted, reason) = match () {
+            _ if self.frozen => return None,
+            _ if self.depth > DEEPEST_SITE => {
+                (&mut self.went_too_deep, format!("nested too deeply: inside more than {DEEPEST_SITE} expressions"))
+            }
+            _ if self.table.sites() >= MOST_SITES => {
+                (&mut self.went_too_far, format!("too long: the rest of a function with more than {MOST_SITES} sites"))
+            }
+            _ => return self.table.site(anchor, mutants),
+        };
+        if !std::mem::replace(was_noted, true) {
+            self.table.unmutated(anchor, &reason);
         }
-        if self.frozen || self.depth > DEEPEST_SITE { None } else { self.table.site(anchor, mutants) }
+        None
     }
 
     /// Walks code that sits inside this many more expressions.
