@@ -11,6 +11,8 @@ use crate::process::{Company, End, Leash, Pool, Resource, Run, Worker};
 pub enum Hearing {
     Passed,
     Unfit,
+    /// The switch cannot imitate the edit for the types in this test.
+    Unfaithful,
     Failed,
     /// With what ran out. Where only a count decided it, the same run would end the same way again.
     Runaway {
@@ -65,6 +67,7 @@ impl Court {
         let run = worker.run(&members, terms.leash, terms.company, limits)?;
         let hearing = match worker.board.ending() {
             Some(Ending::Unfit) => Hearing::Unfit,
+            Some(Ending::Unfaithful) => Hearing::Unfaithful,
             Some(Ending::Runaway { function, counter, company }) => {
                 let cause = self.budgets.describe((function, counter), &worker.board, tests[0]);
                 Hearing::Runaway { cause, is_certain: !company }

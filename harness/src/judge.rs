@@ -14,6 +14,7 @@ use crate::process::{Leash, Run, Worker};
 use crate::verdict::{TestRef, Verdict};
 
 const UNFIT: &str = "the change does not fit the types here";
+const UNFAITHFUL: &str = "the change moves the time at which a value is dropped, which only the real edit can show";
 
 /// A verdict from a run.
 #[derive(Clone)]
@@ -30,6 +31,7 @@ impl Ruling {
         let verdict = match hearing {
             Hearing::Passed => return None,
             Hearing::Unfit => Verdict::Skipped(UNFIT.into()),
+            Hearing::Unfaithful => Verdict::Skipped(UNFAITHFUL.into()),
             Hearing::Runaway { cause, .. } => Verdict::Runaway(probed, cause),
             Hearing::TimedOut(cause) => Verdict::Timeout(probed, cause),
             Hearing::Failed => Verdict::Killed(probed),
@@ -78,6 +80,7 @@ impl Court {
             record.order(&mut waiting, tests, &mutant.function);
         }
         let (mut spent, mut may_share) = (Duration::ZERO, self.shortcuts);
+        let mut unless_detected = None;
         while !waiting.is_empty() {
             let mut batch = plan::next_batch(&mut waiting, tests, if may_share { spent } else { Duration::ZERO });
             spent += plan::STARTING + batch.iter().map(|&test| tests[test].cost).sum::<Duration>();
@@ -99,12 +102,15 @@ impl Court {
             if let Some(doubtful) = ruling.take_if(|ruling| !excused.is_empty() && ruling.is_suspicion()) {
                 ruling = self.confirm(mutant, doubtful, worker)?;
             }
+            let is_inconclusive =
+                |ruling: &mut Ruling| matches!(&ruling.verdict, Verdict::Skipped(reason) if reason == UNFAITHFUL);
+            unless_detected = ruling.take_if(is_inconclusive).or(unless_detected);
             record.note(batch[0], ruling.is_some());
             if ruling.is_some() {
                 return Ok(ruling);
             }
         }
-        Ok(None)
+        Ok(unless_detected)
     }
 
     fn hear_one(&self, mutant: &Mutant, probed: TestRef, worker: &mut Worker) -> Result<Option<Ruling>> {
@@ -114,7 +120,9 @@ impl Court {
         }
         let (first, run) = self.run(Some(mutant), &[probed], Terms::usual(probed), worker)?;
         let (hearing, is_confirmed) = match first {
-            Hearing::Passed | Hearing::Unfit | Hearing::Runaway { is_certain: true, .. } => (first, true),
+            Hearing::Passed | Hearing::Unfit | Hearing::Unfaithful | Hearing::Runaway { is_certain: true, .. } => {
+                (first, true)
+            }
             Hearing::TimedOut(_) => (first, false),
             _ => match self.other_terms(probed, &run) {
                 Some(terms) => (self.run(Some(mutant), &[probed], terms, worker)?.0, true),

@@ -108,3 +108,17 @@ fn slow_tests_are_optimised_and_judge_alike() {
     fixture.mutants("--no-doc --no-shortcuts").never_says("optimising").says(truth);
     assert_eq!(fixture.report().mutants, with_shortcuts, "{}", built.all());
 }
+
+#[test]
+fn a_test_with_destructors_leaves_the_verdict_to_the_others() {
+    let function = |name| {
+        format!(
+            "#[mutate(only(some))]\npub fn {name}<T>(all: &mut Vec<T>) -> (Option<T>, usize) {{\n\
+             let last = all.remove(0);\n(Some(last), all.len())\n}}\n"
+        )
+    };
+    let tests = "#[test] fn a_texts() { both(&mut vec![String::new()]); only_texts(&mut vec![String::new()]); }\n\
+                 #[test] fn b_numbers() { assert_eq!(both(&mut vec![1]).0, Some(1)); }";
+    let fixture = Fixture::new("destructors", &(function("both") + &function("only_texts") + tests));
+    fixture.mutants("--no-shortcuts").succeeds().says("1 killed").says("1 skipped").says("at which a value is dropped");
+}

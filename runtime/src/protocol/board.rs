@@ -43,6 +43,8 @@ pub enum Ending {
     Runaway { function: usize, counter: usize, company: bool },
     /// The mutant does not fit the types at its site.
     Unfit,
+    /// The real edit would drop a value at another time. Other tests may use types without destructors.
+    Unfaithful,
 }
 
 /// How much room a function needs.
@@ -172,7 +174,8 @@ impl Board {
 
     pub(crate) fn end(&self, ending: Ending) {
         let word = match ending {
-            Ending::Unfit => u64::MAX,
+            Ending::Unfit => 1,
+            Ending::Unfaithful => 2,
             Ending::Runaway { function, counter, company } => {
                 (function as u64 + 1) << 32 | (counter as u64) << 1 | u64::from(company)
             }
@@ -183,7 +186,8 @@ impl Board {
     pub fn ending(&self) -> Option<Ending> {
         match self.words()[ENDING].load(Relaxed) {
             0 => None,
-            u64::MAX => Some(Ending::Unfit),
+            1 => Some(Ending::Unfit),
+            2 => Some(Ending::Unfaithful),
             word => Some(Ending::Runaway {
                 function: (word >> 32) as usize - 1,
                 counter: word as u32 as usize >> 1,

@@ -61,7 +61,7 @@ pub trait OwnedWitness<T>: Sized {
     /// after the real edit.
     fn consume_value(self, _: T) {
         if std::mem::needs_drop::<T>() {
-            unfit();
+            crate::session::end(Ending::Unfaithful);
         }
     }
 }
