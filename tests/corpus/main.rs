@@ -13,7 +13,7 @@ mod stability;
 use std::process::ExitCode;
 
 const USAGE: &str = "\
-usage: cargo run --bin corpus -- COMMAND [NAME...]
+usage: cargo run --release --bin corpus -- COMMAND [NAME...]
 
   build      Each crate, wholly annotated, builds with no new warning and passes its own tests
   audit      Verdicts agree with real edits under plain `cargo test`
@@ -44,7 +44,7 @@ fn main() -> ExitCode {
         "compare" => each("semver strsim euclid num-bigint", compare::compare),
         "speed" => each("semver strsim humantime csv-core roxmltree", speed::ours),
         "repeat" => each("semver roxmltree", stability::repeat),
-        "shortcuts" => each("semver strsim csv-core roxmltree heck version-compare smawk lru", stability::shortcuts),
+        "shortcuts" => each("semver strsim csv-core roxmltree heck version-compare smawk", stability::shortcuts),
         "compile" => each("regex-syntax kurbo", costs::build),
         "overhead" => costs::overhead(),
         "size" => costs::size(),

@@ -70,7 +70,7 @@ impl Project {
         let profile =
             self.profile_arguments.iter().find_map(|argument| argument.strip_prefix("--profile=")).unwrap_or("test");
         let mut cargo = self.cargo_test();
-        for setting in ["opt-level=1", "debug=false", "incremental=false"] {
+        for setting in ["opt-level=2", "debug=false", "incremental=false"] {
             cargo.arg(format!("--config=profile.{profile}.package.{}.{setting}", Value::from(&*self.package.id)));
         }
         cargo.args(binaries.iter().flat_map(|binary| &binary.selector));
