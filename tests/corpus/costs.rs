@@ -111,13 +111,13 @@ pub fn commands(published: &Crate) -> bool {
     let project = published.copy("costs");
     // No mutant has this name, so these runs do everything but judge.
     let all = || project.mutandis("run --all -- --exact none").succeeds().elapsed.as_secs_f64();
-    let (first, again) = (all(), all());
+    let (_, again) = (all(), all());
     let init = project.mutandis("init .").succeeds().elapsed.as_secs_f64();
     let mutants = |arguments| project.mutants(arguments).succeeds().elapsed.as_secs_f64();
     let (_, listing, reporting) = (mutants("--list"), mutants("--list"), mutants("--exact none"));
     println!(
         "{}: {} mutants: init {init:.2} s, --list {listing:.2} s, with the report {reporting:.2} s, \
-         `run --all` without judging {first:.1} s at first and {again:.2} s again",
+         `run --all` without judging {again:.2} s",
         project.name,
         project.report().mutants.len()
     );
