@@ -71,7 +71,7 @@ fn colliding_tests_run_alone(backend: &str) {
             assert!(values()[0] == 1 && port.is_some());
         }
         #[test] fn writes() {
-            for folder in [std::env::temp_dir(), env!("CARGO_MANIFEST_DIR").into()] {
+            for folder in [std::env::temp_dir(), std::env::current_dir().unwrap()] {
                 std::fs::File::create_new(folder.join("fixed name")).unwrap();
                 values();
                 std::fs::remove_file(folder.join("fixed name")).unwrap();
