@@ -44,7 +44,10 @@ fn main() -> ExitCode {
         "compare" => each("semver strsim euclid num-bigint", compare::compare),
         "speed" => each("semver strsim humantime csv-core roxmltree", speed::ours),
         "repeat" => each("semver roxmltree", stability::repeat),
-        "shortcuts" => each("semver strsim csv-core roxmltree heck version-compare smawk", stability::shortcuts),
+        "shortcuts" => each(
+            "arrayvec csv-core euclid heck roxmltree semver smawk strsim textwrap url version-compare",
+            stability::shortcuts,
+        ),
         "compile" => each("regex-syntax kurbo", costs::build),
         "overhead" => costs::overhead(),
         "size" => costs::size(),
