@@ -151,19 +151,11 @@ impl Probe<'_> {
         Error::Baseline { test: self.test.name.clone(), program: self.test.source.clone(), output }
     }
 
-    /// Tells whether a failure came from the tests beside it or from chance. `None` if it never passes.
     fn retry(&mut self, leash: Leash, tries: usize) -> Result<Option<(Finding, Standing)>> {
-        let (mut passed, mut has_failed) = (None, self.pool.settings.threads == 1);
-        for _ in 0..tries {
-            match self.attempt(leash, Company::Alone)? {
-                Attempt::Passed(finding) => passed = Some(finding),
-                _ => has_failed = true,
-            }
-            if has_failed && passed.is_some() {
-                break;
-            }
-        }
-        Ok(passed.map(|finding| (finding, if has_failed { Standing::Flaky } else { Standing::Collides })))
+        control::diagnose(self.pool.settings.threads == 1, tries, || match self.attempt(leash, Company::Alone)? {
+            Attempt::Passed(finding) => Ok(Some(finding)),
+            _ => Ok(None),
+        })
     }
 
     fn attempt(&mut self, leash: Leash, company: Company) -> Result<Attempt> {

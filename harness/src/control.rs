@@ -56,6 +56,26 @@ pub fn tries(each: Duration) -> usize {
     (Duration::from_millis(600).div_duration_f64(each) as usize).clamp(4, 30)
 }
 
+/// Tells whether a failure came from the tests beside it or from chance, by running the test alone.
+/// `attempt` gives something if the test passes. `None` if it never does.
+pub fn diagnose<T>(
+    failed_alone: bool,
+    tries: usize,
+    mut attempt: impl FnMut() -> Result<Option<T>>,
+) -> Result<Option<(T, Standing)>> {
+    let (mut passed, mut has_failed) = (None, failed_alone);
+    for _ in 0..tries {
+        match attempt()? {
+            Some(found) => passed = Some(found),
+            None => has_failed = true,
+        }
+        if has_failed && passed.is_some() {
+            break;
+        }
+    }
+    Ok(passed.map(|found| (found, if has_failed { Standing::Flaky } else { Standing::Collides })))
+}
+
 /// Whether a run may have failed over its confinement.
 pub fn was_denied(run: &Run) -> bool {
     let signs = ["Read-only file system", "ReadOnlyFilesystem", "Permission denied", "PermissionDenied"];
@@ -81,21 +101,19 @@ impl Court {
 
     /// Lowers the standing of a test that has just failed unmutated, in this `company`.
     pub fn investigate(&self, probed: &Probed, company: Company, worker: &mut Worker) -> Result<()> {
-        let (mut has_passed, mut has_failed) = (false, company == Company::Alone || self.pool.settings.threads == 1);
+        let failed_alone = company == Company::Alone || self.pool.settings.threads == 1;
         let mut output = String::new();
-        for _ in 0..tries(probed.usage.elapsed) {
-            match self.control(&[probed], Terms::control(probed).alone(), worker)? {
-                Ok(_) => has_passed = true,
-                Err(run) => (has_failed, output) = (true, run.output),
+        let attempt = || match self.control(&[probed], Terms::control(probed).alone(), worker)? {
+            Ok(run) => Ok(Some(run)),
+            Err(run) => {
+                output = run.output;
+                Ok(None)
             }
-            if has_passed && has_failed {
-                break;
-            }
-        }
-        if !has_passed {
+        };
+        let Some((_, standing)) = diagnose(failed_alone, tries(probed.usage.elapsed), attempt)? else {
             return Err(Error::Control { test: probed.test.name.clone(), program: probed.test.source.clone(), output });
-        }
-        probed.trust.lower(if has_failed { Standing::Flaky } else { Standing::Collides });
+        };
+        probed.trust.lower(standing);
         Ok(())
     }
 

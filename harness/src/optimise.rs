@@ -3,7 +3,6 @@
 //! Overflow checks and debug assertions stay as they were, and so do the counts.
 
 use std::collections::BTreeMap;
-
 use std::time::Duration;
 
 use crate::baseline::{Baseline, Probed};

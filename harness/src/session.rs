@@ -1,6 +1,6 @@
 //! A whole run: from the built package to a verdict for each mutant.
 
-use std::sync::Once;
+use std::sync::OnceLock;
 use std::time::{Duration, Instant};
 
 use once_cell::sync::OnceCell;
@@ -124,8 +124,12 @@ impl Session {
         let jury = self.swear_in(baseline);
         // The compiler works beside the remaining mutants.
         std::thread::scope(|scope| {
-            let (first, mut compiling) = (Once::new(), std::sync::OnceLock::new());
-            let compile = || first.call_once(|| drop(compiling.set(scope.spawn(|| self.doctests().map(drop)))));
+            let mut compiling = OnceLock::new();
+            let compile = || {
+                if self.wants_doctests() {
+                    compiling.get_or_init(|| scope.spawn(|| self.doctests().map(drop)));
+                }
+            };
             let heard = docket.hear(&self.court, jury, &progress, &compile);
             heard.and(compiling.take().map_or(Ok(()), |thread| thread.join().expect("it does not panic")))
         })?;
@@ -163,8 +167,7 @@ impl Session {
 
     fn doctests(&self) -> Result<&Vec<Test>> {
         self.doctests.get_or_try_init(|| {
-            let found =
-                if self.wants_doctests() { doctests::collect(self.project, &self.artifacts)? } else { Vec::new() };
+            let found = doctests::collect(self.project, &self.artifacts)?;
             if let Some(file) = self.catalogue.changed_file(self.project).filter(|_| !found.is_empty()) {
                 return Err(Error::SourceChanged(file.into()));
             }

@@ -95,8 +95,8 @@ pub fn size() -> bool {
     let [small, large] = [500, 5000].map(|functions| {
         let project = generated(functions);
         project.mutants("--list").succeeds();
-        let (listing, _) = measure(&mut project.cargo_command("test --features mutation --test mutation -- --list"));
-        let (seconds, memory) = measure(&mut project.cargo_command("test --features mutation --test mutation -- --no-doc"));
+        let (listing, _) = measure(&mut project.harness_command("--list"));
+        let (seconds, memory) = measure(&mut project.harness_command("--no-doc"));
         let mutants = project.report().mutants.len();
         let each = 1000.0 * seconds / mutants as f64;
         println!("{mutants} mutants, {functions} tests: {seconds:.1} s, {each:.2} ms each, {memory:.0} MB; --list {listing:.2} s");

@@ -89,7 +89,7 @@ impl Fixture {
 
     /// Runs the mutants on one back end, when spawned.
     pub fn mutants_command(&self, backend: &str, arguments: &str) -> Command {
-        self.cargo_command(&format!("test --features mutation --test mutation -- --backend {backend} {arguments}"))
+        self.harness_command(&format!("--backend {backend} {arguments}"))
     }
 
     /// Every file of the package, with its content.

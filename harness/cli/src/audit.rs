@@ -2,7 +2,6 @@
 
 use std::fs;
 use std::path::PathBuf;
-
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
@@ -166,7 +165,6 @@ struct Bench {
     arguments: Vec<String>,
     /// For the tests of other packages, if any took part.
     others: Option<Vec<String>>,
-    doctests: bool,
     temporary: tempfile::TempDir,
     confinement: Confinement,
 }
@@ -177,7 +175,8 @@ impl Bench {
         let features: Vec<_> = words("features").filter(|&feature| feature != "mutation").collect();
         let arguments = words("cargoArguments")
             .map(String::from)
-            .chain(["--no-default-features".into(), format!("--features={}", features.join(","))]);
+            .chain(["--no-default-features".into(), format!("--features={}", features.join(","))])
+            .chain((config["doctests"] == false).then(|| "--tests".into()));
         let name = &copy.package.name;
         let others = words("testPackages").next().map(|_| {
             let packages = words("testPackages").chain([name.as_str()]).map(|package| format!("--package={package}"));
@@ -189,19 +188,11 @@ impl Bench {
             vec![copy.package.workspace_root.clone(), copy.package.target_directory.clone(), temporary.path().into()];
         let confinement =
             Confinement { memory: Some(MEMORY_LIMIT), writable: (!unconfined).then_some(writable), layers: None };
-        Ok(Self {
-            arguments: arguments.collect(),
-            others,
-            doctests: config["doctests"] != false,
-            copy,
-            temporary,
-            confinement,
-        })
+        Ok(Self { arguments: arguments.collect(), others, copy, temporary, confinement })
     }
 
     fn test(&self, limit: Duration) -> Result<Trial> {
-        let own: Vec<_> = self.arguments.iter().cloned().chain((!self.doctests).then(|| "--tests".into())).collect();
-        let trial = match (self.test_with(&own, limit)?, &self.others) {
+        let trial = match (self.test_with(&self.arguments, limit)?, &self.others) {
             (Trial::Ran(own), Some(others)) if has_passed(&own) => match self.test_with(others, limit)? {
                 Trial::Ran(run) if has_passed(&run) && run.usage.elapsed < own.usage.elapsed => Trial::Ran(own),
                 trial => trial,

@@ -36,7 +36,6 @@ pub struct Project {
     pub target_directory: PathBuf,
     /// Arguments for `cargo test` that choose the profile and the target.
     pub profile_arguments: Vec<String>,
-
     has_own_target_directory: bool,
 }
 

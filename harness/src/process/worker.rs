@@ -9,7 +9,7 @@ use std::process::Command;
 use mutandis::protocol::{BOARD_VARIABLE, Board};
 
 use super::checkout::{Guard, Mirror};
-use super::{Confinement, End, Leash, Limits, Pool, Run, interrupt, platform, scratch, spawn, tame};
+use super::{Confinement, Leash, Limits, Pool, Run, interrupt, platform, scratch, spawn, tame};
 use crate::error::{Context, Error, Result};
 use crate::libtest;
 use crate::snapshot::Snapshot;
@@ -60,7 +60,6 @@ impl Worker {
             (Some(path), _) if leash != Leash::Unconfined => Err(Error::CheckoutChanged(path)),
             // The signal may have reached the test too, as when a whole session is ended.
             _ if interrupt::is_requested() => Err(Error::Interrupted),
-            (_, Ok(Run { end: End::Interrupted, .. })) => Err(Error::Interrupted),
             (_, run) => run.context(format_args!("run {}", tests[0].name)),
         }
     }

@@ -5,7 +5,6 @@ use syn::{Attribute, Block, Expr, ExprBlock, Safety, Signature, Stmt};
 
 use super::edit::Extent;
 use super::items::Surroundings;
-
 use super::table::Table;
 use super::twin::Twin;
 use super::walk::Walker;
