@@ -1,112 +1,135 @@
-//! libtest's arguments, and ours.
+//! libtest's arguments and ours, checked and typed.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use libtest_mimic::Trial;
 
+use crate::cargo::Project;
 use crate::error::{Error, Result};
+use crate::options::{Given, Options};
+use crate::report::Format;
+use crate::scope::{Change, Scope, Shard};
+use crate::spelling;
 
-const HELP: &str = "\
-Each mutant is a test, named `FILE:LINE:COLUMN FUNCTION OPERATOR ID`.
-
-Options of mutandis:
-      --backend <fork|spawn>  How tests are started [default: fork where it is safe; env: MUTANDIS_BACKEND]
-      --no-doc                Judge by unit and integration tests only
-      --test-package <NAME>   Judge by this workspace member's tests too [env: MUTANDIS_TEST_PACKAGES, with commas]
-      --test-workspace        Judge by the tests of every member
-      --allow-write <PATH>    Let the tests that need it write there [env: MUTANDIS_ALLOW_WRITE, a list like PATH]
-      --unconfined            Let the tests that need it write anywhere, under mutants too
-      --no-shortcuts          Run every test that reaches a mutant, in order, by itself and as it was built
-      --report-dir <DIR>      Where report.json goes [default: target/mutandis/PACKAGE]
-      --project-root <DIR>    The folder that the report says its paths start from
-";
-
-/// The options of libtest that take a value.
-const WITH_VALUE: [&str; 6] = ["--test-threads", "--logfile", "--skip", "--color", "--format", "-Z"];
-
-#[derive(Clone, Copy, PartialEq, Eq, Default)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Backend {
-    #[default]
     Fork,
     Spawn,
 }
 
 /// The other members of the workspace whose tests judge too.
-#[derive(Default)]
 pub struct TestPackages {
     pub all: bool,
     pub names: Vec<String>,
 }
 
-#[derive(Default)]
+pub struct Replay {
+    pub id: String,
+    pub debugger: Option<String>,
+}
+
 pub struct Arguments {
     /// Without its filter: libtest takes several, and libtest-mimic only one.
     pub libtest: libtest_mimic::Arguments,
     pub filters: Vec<String>,
+    pub scope: Scope,
     pub backend: Backend,
     pub no_doc: bool,
     pub no_shortcuts: bool,
     pub test_packages: TestPackages,
     pub grants: Vec<PathBuf>,
     pub unconfined: bool,
-    pub report_directory: Option<PathBuf>,
-    pub project_root: Option<PathBuf>,
+    pub min_score: Option<f64>,
+    pub accept: bool,
+    pub brief: bool,
+    pub matrix: bool,
+    pub replay: Option<Replay>,
+    pub formats: Vec<Format>,
+    pub report_directory: PathBuf,
+    pub project_root: PathBuf,
+}
+
+/// Ends the process after `--help` or an unknown option.
+pub fn for_libtest(options: &Options) -> Result<libtest_mimic::Arguments> {
+    let mut libtest = libtest_mimic::Arguments::from_iter(&options.for_libtest);
+    let threads = &mut libtest.test_threads;
+    *threads = threads.or_else(|| std::env::var("RUST_TEST_THREADS").ok()?.parse().ok());
+    if *threads == Some(0) { Err(Error::Usage("`--test-threads` must not be 0".into())) } else { Ok(libtest) }
+}
+
+pub fn percentage(text: &str) -> std::result::Result<f64, String> {
+    let number = text.trim_end_matches('%').parse().ok().filter(|number| (0.0..=100.0).contains(number));
+    number.ok_or_else(|| format!("the minimum score `{text}` is not a number from 0 to 100"))
+}
+
+fn scope(options: &Options, project: &Project) -> Result<Scope> {
+    let change = match (options.text("since"), options.text("in-diff")) {
+        (Some(_), Some(_)) => return Err(Error::Usage("give `--since` or `--in-diff`, not both".into())),
+        (Some(reference), None) => Some(Change::Since(reference.into())),
+        (None, Some("-")) => Some(Change::Piped),
+        // Cargo starts the harness in the package's folder, wherever the user was.
+        (None, Some(file)) => {
+            let folders = project.origin.called_from.ancestors();
+            let found = folders.map(|folder| folder.join(file)).find(|path| path.exists());
+            Some(Change::Diff(found.unwrap_or_else(|| file.into())))
+        }
+        (None, None) if options.has("affected") => {
+            return Err(Error::Usage("`--affected` needs `--since` or `--in-diff`".into()));
+        }
+        (None, None) => None,
+    };
+    Ok(Scope {
+        change,
+        affected: options.has("affected"),
+        files: options.texts("file"),
+        excluded: options.texts("exclude"),
+        only_undetected: options.has("only-undetected"),
+        shard: options.text("shard").map(Shard::parse).transpose()?,
+    })
 }
 
 impl Arguments {
-    pub fn parse(mut words: impl Iterator<Item = String>) -> Result<Self> {
-        let mut arguments = Self::default();
-        let mut backend = std::env::var("MUTANDIS_BACKEND").ok();
-        let mut for_libtest: Vec<String> = words.next().into_iter().collect();
-        while let Some(word) = words.next() {
-            let (name, attached) =
-                word.split_once('=').map_or((&*word, None), |(name, value)| (name, Some(value.to_owned())));
-            let value =
-                || attached.or_else(|| words.next()).ok_or_else(|| Error::Usage(format!("`{name}` needs a value")));
-            match name {
-                "--backend" => backend = Some(value()?),
-                "--report-dir" => arguments.report_directory = Some(value()?.into()),
-                "--project-root" => arguments.project_root = Some(value()?.into()),
-                "--no-doc" => arguments.no_doc = true,
-                "--no-shortcuts" => arguments.no_shortcuts = true,
-                "--test-package" => arguments.test_packages.names.push(value()?),
-                "--test-workspace" => arguments.test_packages.all = true,
-                "--allow-write" => arguments.grants.push(value()?.into()),
-                "--unconfined" => arguments.unconfined = true,
-                "--no-capture" => for_libtest.push("--nocapture".into()),
-                "--help" | "-h" => {
-                    println!("{HELP}");
-                    for_libtest.push(word);
-                }
-                _ if WITH_VALUE.contains(&name) => for_libtest.push(format!("{name}={}", value()?)),
-                _ if name.starts_with('-') => for_libtest.push(word),
-                _ => arguments.filters.push(word),
-            }
-        }
-        let packages = std::env::var("MUTANDIS_TEST_PACKAGES").unwrap_or_default();
-        arguments
-            .test_packages
-            .names
-            .extend(packages.split(',').map(str::trim).filter(|name| !name.is_empty()).map(String::from));
-        let grants = std::env::var_os("MUTANDIS_ALLOW_WRITE").unwrap_or_default();
-        arguments.grants.extend(std::env::split_paths(&grants).filter(|path| !path.as_os_str().is_empty()));
-        for path in &mut arguments.grants {
-            *path = path
-                .canonicalize()
-                .map_err(|cause| Error::Usage(format!("cannot allow writing to {}: {cause}", path.display())))?;
-        }
-        arguments.backend = match backend.as_deref() {
+    pub fn resolve(mut options: Options, libtest: libtest_mimic::Arguments, project: &Project) -> Result<Self> {
+        options.add_settings("package", &project.package.settings, &project.original(&project.package.root))?;
+        options.add_settings("workspace", &project.workspace_settings, &project.origin.workspace_root)?;
+        let path = |given: &Given| given.base.as_deref().unwrap_or(&project.origin.called_from).join(&given.text);
+        let path_or = |flag, default: &Path| options.all(flag).last().map_or_else(|| default.into(), path);
+        let grant = |path: PathBuf| {
+            path.canonicalize()
+                .map_err(|cause| Error::Usage(format!("cannot allow writing to {}: {cause}", path.display())))
+        };
+        let backend = match options.text("backend") {
             None | Some("fork") => Backend::Fork,
             Some("spawn") => Backend::Spawn,
-            Some(other) => return Err(Error::Usage(format!("unknown back end `{other}`: expected `fork` or `spawn`"))),
+            Some(other) => {
+                let suggestion = spelling::suggestion(other, &["fork", "spawn"]);
+                return Err(Error::Usage(format!("unknown back end `{other}`: {suggestion}")));
+            }
         };
-        arguments.libtest = libtest_mimic::Arguments::from_iter(for_libtest);
-        let threads = &mut arguments.libtest.test_threads;
-        *threads = threads.or_else(|| std::env::var("RUST_TEST_THREADS").ok()?.parse().ok());
-        if *threads == Some(0) {
-            return Err(Error::Usage("`--test-threads` must not be 0".into()));
+        let debugger = options.text("debugger").map(String::from);
+        if debugger.is_some() && !options.has("replay") {
+            return Err(Error::Usage("`--debugger` needs `--replay ID`".into()));
         }
-        Ok(arguments)
+        let formats = options.all("report").iter().flat_map(|given| given.text.split(','));
+        Ok(Self {
+            libtest,
+            scope: scope(&options, project)?,
+            backend,
+            no_doc: options.has("no-doc"),
+            no_shortcuts: options.has("no-shortcuts"),
+            test_packages: TestPackages { all: options.has("test-workspace"), names: options.texts("test-package") },
+            grants: options.all("allow-write").iter().map(path).map(grant).collect::<Result<_>>()?,
+            unconfined: options.has("unconfined"),
+            min_score: options.text("min-score").map(percentage).transpose().map_err(Error::Usage)?,
+            accept: options.has("accept"),
+            brief: options.has("brief"),
+            matrix: options.has("matrix"),
+            replay: options.text("replay").map(|id| Replay { id: id.into(), debugger }),
+            formats: formats.map(Format::parse).collect::<std::result::Result<_, _>>().map_err(Error::Usage)?,
+            report_directory: path_or("report-dir", &project.origin.output_directory),
+            project_root: path_or("project-root", &project.origin.workspace_root),
+            filters: options.filters,
+        })
     }
 
     pub fn threads(&self) -> usize {

@@ -1,14 +1,16 @@
 //! Runs each test unmutated and in a fresh process, and records what it reaches.
 
 use std::collections::HashMap;
-use std::sync::OnceLock;
+use std::sync::{Mutex, OnceLock};
 use std::time::Duration;
 
-use mutandis::protocol::Mode;
+use mutandis::protocol::{Mode, SAMPLED_VISITS, Sample, Sight};
 
 use crate::control::{self, Standing, Trust};
 use crate::error::{Error, Result};
-use crate::mutants::Mutant;
+use crate::evidence::Evidence;
+use crate::memory::digest;
+use crate::mutants::{Mutant, Switch};
 use crate::plan;
 use crate::process::{Company, End, Leash, Limits, Pool, Run, Usage, Worker};
 use crate::suite::Test;
@@ -26,6 +28,10 @@ pub struct Probed {
     /// In order, without those that stayed at zero.
     pub counts: Vec<(Counter, u64)>,
     pub trust: Trust,
+    /// The same test in an optimised binary.
+    pub faster: OnceLock<Test>,
+    /// Tells it from the others in any run.
+    pub digest: u64,
 }
 
 /// The function's place on the board, and the counter's number in it.
@@ -34,10 +40,36 @@ pub type Counter = (usize, usize);
 /// The function's place on the board, and the site's number in it.
 type Site = (u32, u32);
 
-/// A bit for each variant that might have made a difference at a site.
-type Infected = u32;
+/// What one test saw at a site.
+struct Visit {
+    test: u32,
+    sight: Sight,
+    is_sampled: bool,
+}
+
+/// What a mutant would have done to the value at its site, from the least to the most telling.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Effect {
+    Same,
+    Unknown,
+    Differs,
+}
+
+#[derive(Clone, Copy)]
+pub struct Reach {
+    pub test: usize,
+    /// The mutant might make a difference to the test.
+    pub infected: bool,
+    pub effect: Effect,
+    /// Each of the test's visits was sampled.
+    pub is_sampled: bool,
+}
 
 impl Probed {
+    pub fn runnable(&self) -> &Test {
+        self.faster.get().unwrap_or(&self.test)
+    }
+
     pub fn count(&self, counter: Counter) -> u64 {
         self.counts.binary_search_by_key(&counter, |&(counter, _)| counter).map_or(0, |place| self.counts[place].1)
     }
@@ -54,43 +86,72 @@ impl Probed {
 #[derive(Default)]
 pub struct Baseline {
     pub tests: Vec<Probed>,
-    visits: HashMap<Site, Vec<(u32, Infected)>>,
+    visits: HashMap<Site, Vec<Visit>>,
+    pub evidence: Evidence,
 }
 
 impl Baseline {
-    pub fn probe(tests: Vec<Test>, pool: &'static Pool, exact: u64) -> Result<Self> {
-        let findings: Vec<_> = tests.iter().map(|_| OnceLock::new()).collect();
+    pub fn probe(tests: &[Test], pool: &'static Pool, exact: u64) -> Result<Self> {
+        // Findings join in the order of the tests, so that every run explains alike, and as soon as that allows.
+        let state = Mutex::new((Self::default(), 0, HashMap::new()));
         pool.each(tests.len(), pool.settings.threads, &|place, worker| {
             let finding = Probe { test: &tests[place], pool, exact, worker }.find()?;
-            findings[place].get_or_init(|| finding);
+            let (baseline, next, waiting) = &mut *state.lock().expect("no thread panics with the lock");
+            waiting.insert(place, finding);
+            while let Some(finding) = waiting.remove(next) {
+                finding.into_iter().for_each(|(finding, standing)| baseline.add(&tests[*next], finding, standing));
+                *next += 1;
+            }
             Ok(())
         })?;
-        let mut baseline = Self::default();
-        for (test, finding) in tests.into_iter().zip(findings) {
-            let Some(Some((Finding { leash, usage, counts, visits }, standing))) = finding.into_inner() else {
-                continue;
-            };
-            for (site, infected) in visits {
-                baseline.visits.entry(site).or_default().push((baseline.tests.len() as u32, infected));
-            }
-            let cost = plan::cost(&test, &usage, &counts);
-            baseline.tests.push(Probed { test, leash, usage, cost, counts, trust: Trust::new(standing) });
-        }
-        Ok(baseline)
+        Ok(state.into_inner().expect("no thread panics with the lock").0)
     }
 
-    /// Each test that reaches the mutant, and whether the mutant might make a difference to it.
-    pub fn reaching(&self, mutant: &Mutant) -> Vec<(usize, bool)> {
+    fn add(&mut self, test: &Test, Finding { leash, usage, counts, visits, samples }: Finding, standing: Standing) {
+        let place = self.tests.len();
+        for (site, sight, count) in visits {
+            let visit = Visit { test: place as u32, sight, is_sampled: u64::from(count) <= SAMPLED_VISITS };
+            self.visits.entry(site).or_default().push(visit);
+        }
+        samples.into_iter().for_each(|sample| self.evidence.add(place, sample));
+        let (cost, digest) = (plan::cost(test, &usage, &counts), digest((&test.source, &test.name, &test.executable)));
+        let (trust, faster) = (Trust::new(standing), OnceLock::new());
+        self.tests.push(Probed { test: test.clone(), leash, usage, cost, counts, trust, faster, digest });
+    }
+
+    fn visits(&self, switch: &Switch) -> &[Visit] {
+        self.visits.get(&(switch.function as u32, switch.watch.site as u32)).map_or(&[], Vec::as_slice)
+    }
+
+    pub fn reaching(&self, mutant: &Mutant) -> Vec<Reach> {
         let mut tests = Vec::new();
         for switch in &mutant.switches {
-            let visits = self.visits.get(&(switch.function as u32, switch.site as u32)).into_iter().flatten();
-            tests.extend(visits.map(|&(test, infected)| (test as usize, infected >> (switch.variant - 1) & 1 == 1)));
+            let bit = switch.watch.bit();
+            for &Visit { test, sight, is_sampled } in self.visits(switch) {
+                let effect = match () {
+                    _ if sight.differed & bit != 0 => Effect::Differs,
+                    _ if sight.unknown & bit != 0 => Effect::Unknown,
+                    _ => Effect::Same,
+                };
+                tests.push(Reach { test: test as usize, infected: sight.infected & bit != 0, effect, is_sampled });
+            }
         }
         if mutant.switches.len() > 1 {
-            tests.sort_by_key(|&(test, infected)| (test, !infected));
-            tests.dedup_by_key(|&mut (test, _)| test);
+            tests.sort_by_key(|reach| (reach.test, !reach.infected, std::cmp::Reverse(reach.effect)));
+            tests.dedup_by_key(|reach| reach.test);
         }
         tests
+    }
+
+    /// In nanoseconds.
+    pub fn cost_of_surviving(&self, mutant: &Mutant) -> u128 {
+        let (switch, mut cost) = (&mutant.switches[0], 0);
+        for visit in self.visits(switch) {
+            if visit.sight.infected & switch.watch.bit() != 0 {
+                cost += self.tests[visit.test as usize].cost.as_nanos();
+            }
+        }
+        cost
     }
 }
 
@@ -98,7 +159,9 @@ struct Finding {
     leash: Leash,
     usage: Usage,
     counts: Vec<(Counter, u64)>,
-    visits: Vec<(Site, Infected)>,
+    /// Each with the visits that were counted.
+    visits: Vec<(Site, Sight, u16)>,
+    samples: Vec<Sample>,
 }
 
 enum Attempt {
@@ -172,8 +235,9 @@ impl Probe<'_> {
         let (board, mut visits) = (&self.worker.board, Vec::new());
         for function in board.entered() {
             let reached = board.region(function).reached();
-            visits.extend(reached.map(|(site, infected)| ((function as u32, site as u32), infected)));
+            visits.extend(reached.map(|(site, sight, count)| ((function as u32, site as u32), sight, count)));
         }
-        Ok(Attempt::Passed(Finding { leash, usage: run.usage, counts: crate::budget::counts(board), visits }))
+        let (counts, samples) = (crate::budget::counts(board), board.samples().collect());
+        Ok(Attempt::Passed(Finding { leash, usage: run.usage, counts, visits, samples }))
     }
 }

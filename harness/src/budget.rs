@@ -44,14 +44,19 @@ pub fn counts(board: &Board) -> Vec<(Counter, u64)> {
     counts
 }
 
+/// Clears the board for a run without budgets.
+pub fn lift(board: &Board) {
+    board.begin(Mode::Judge, u64::MAX, 0);
+}
+
 pub struct Budgets {
-    functions: Vec<Function>,
+    functions: &'static [Function],
     /// The functions whose attribute sets the budget of their loops.
     set: Vec<(usize, u64)>,
 }
 
 impl Budgets {
-    pub fn new(functions: Vec<Function>) -> Self {
+    pub fn new(functions: &'static [Function]) -> Self {
         let set =
             functions.iter().enumerate().filter_map(|(place, function)| Some((place, function.budget?))).collect();
         Self { functions, set }

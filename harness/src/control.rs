@@ -1,7 +1,7 @@
 //! Unmutated control runs, which find the tests that fail by chance or beside each other.
 
 use std::sync::Mutex;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
 use crate::baseline::Probed;
@@ -29,11 +29,13 @@ pub enum Standing {
 pub struct Trust {
     standing: Mutex<Standing>,
     was_doubted: AtomicBool,
+    /// Those that it has had since its standing last fell.
+    rounds: AtomicUsize,
 }
 
 impl Trust {
     pub fn new(standing: Standing) -> Self {
-        Self { standing: Mutex::new(standing), was_doubted: AtomicBool::new(false) }
+        Self { standing: Mutex::new(standing), was_doubted: AtomicBool::new(false), rounds: AtomicUsize::new(0) }
     }
 
     pub fn standing(&self) -> Standing {
@@ -48,6 +50,7 @@ impl Trust {
     fn lower(&self, to: Standing) {
         let mut standing = self.standing.lock().expect("no thread panics with the lock");
         *standing = to.max(*standing);
+        self.rounds.store(0, Relaxed);
     }
 }
 
@@ -129,7 +132,9 @@ impl Court {
     }
 
     fn twins_pass(&self, tests: &[&Probed]) -> Result<bool> {
-        self.all_pass(&[tests, tests])
+        let passed = self.all_pass(&[tests, tests])?;
+        tests.iter().filter(|_| passed).for_each(|probed| _ = probed.trust.rounds.fetch_add(1, Relaxed));
+        Ok(passed)
     }
 
     /// Gives a test up to this many rounds, until its standing falls.
@@ -147,12 +152,18 @@ impl Court {
     }
 
     /// Vets the tests that detected mutants, and then the `others` as time allows. Quick ones share their processes.
-    pub fn vet_all(&self, detectors: Vec<&Probed>, others: Vec<&Probed>, judging: Duration) -> Result<()> {
-        let mut detectors = plan::groups(detectors, self.shortcuts);
-        self.vet_groups(&mut detectors, None)?;
+    pub fn vet_all<'a>(&self, detectors: Vec<&'a Probed>, others: Vec<&'a Probed>, judging: Duration) -> Result<()> {
+        let with_fewer = |rounds: usize, tests: &[&'a Probed]| {
+            plan::groups(
+                tests.iter().copied().filter(|probed| probed.trust.rounds.load(Relaxed) < rounds).collect(),
+                self.shortcuts,
+            )
+        };
+        self.vet_groups(&mut with_fewer(1, &detectors), None)?;
+        let mut detectors = with_fewer(MOST_ROUNDS, &detectors);
         let deadline = Some(Instant::now() + SPARE_TIME + judging / 50);
         (1..MOST_ROUNDS).try_for_each(|_| self.vet_groups(&mut detectors, deadline))?;
-        let mut others = plan::groups(others, self.shortcuts);
+        let mut others = with_fewer(MOST_ROUNDS, &others);
         (0..MOST_ROUNDS).try_for_each(|_| self.vet_groups(&mut others, deadline))
     }
 

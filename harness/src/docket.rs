@@ -1,6 +1,7 @@
 //! Shares the mutants out among the workers, and holds the rulings.
 
 use std::collections::HashSet;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Mutex, MutexGuard};
 use std::time::{Duration, Instant};
 
@@ -8,17 +9,11 @@ use crate::baseline::Baseline;
 use crate::error::Result;
 use crate::hearing::Court;
 use crate::judge::Ruling;
+use crate::memory::history::History;
+use crate::memory::journal::Journal;
 use crate::mutants::Mutant;
-use crate::plan::{self, Record};
-use crate::progress::Progress;
+use crate::progress::{Progress, say};
 use crate::verdict::TestRef;
-
-/// One worker takes neighbouring mutants in turn, and learns from each which tests kill. What a
-/// mutant learns from then never depends on timing.
-const NEIGHBOURS: std::ops::RangeInclusive<usize> = 8..=64;
-
-/// A share of neighbours may cost about this part of the whole.
-const SHARES: u32 = 64;
 
 #[derive(Default)]
 pub struct Case {
@@ -29,7 +24,10 @@ pub struct Case {
     excused: Vec<TestRef>,
 }
 
-pub struct Docket {
+pub struct Docket<'a> {
+    court: &'a Court,
+    history: &'a History,
+    journal: &'a Journal,
     pub mutants: Vec<&'static Mutant>,
     cases: Vec<Mutex<Case>>,
 }
@@ -41,9 +39,9 @@ pub struct Jury {
     pub number: usize,
 }
 
-impl Docket {
-    pub fn new(mutants: Vec<&'static Mutant>) -> Self {
-        Self { cases: mutants.iter().map(|_| Mutex::default()).collect(), mutants }
+impl<'a> Docket<'a> {
+    pub fn new(mutants: Vec<&'static Mutant>, court: &'a Court, history: &'a History, journal: &'a Journal) -> Self {
+        Self { cases: mutants.iter().map(|_| Mutex::default()).collect(), mutants, court, history, journal }
     }
 
     pub fn case(&self, place: usize) -> MutexGuard<'_, Case> {
@@ -57,9 +55,10 @@ impl Docket {
     }
 
     /// Hears every open case. `on_acquittal` is called for each that the jury lets through.
-    pub fn hear(&self, court: &Court, jury: Jury, progress: &Progress, on_acquittal: &(dyn Fn() + Sync)) -> Result<()> {
+    pub fn hear(&self, jury: Jury, on_acquittal: &(dyn Fn() + Sync)) -> Result<()> {
+        let (court, mut may_recall) = (self.court, true);
         loop {
-            let (started, open) = (Instant::now(), self.open_before(jury.number));
+            let (started, mut open) = (Instant::now(), self.open_before(jury.number));
             if open.is_empty() {
                 return Ok(());
             }
@@ -67,43 +66,58 @@ impl Docket {
                 open.iter().for_each(|&place| self.case(place).acquittals += 1);
                 return Ok(());
             }
-            progress.begin(open.len());
-            let shares = self.shares(&open, court, jury.baseline);
-            let heard = court.pool.each(shares.len(), court.pool.settings.threads, &|share, worker| {
-                let mut record = Record::default();
-                for &place in shares[share] {
-                    let case = &mut *self.case(place);
-                    case.ruling = court.hear(self.mutants[place], jury.baseline, &case.excused, &mut record, worker)?;
-                    progress.note(case.ruling.is_none());
-                    if case.ruling.is_none() {
-                        case.acquittals += 1;
-                        on_acquittal();
-                    }
+            // The costliest first, so that no worker is left alone at the end.
+            open.sort_by_cached_key(|&place| std::cmp::Reverse(jury.baseline.cost_of_surviving(self.mutants[place])));
+            let (progress, recalled) = (Progress::begin(open.len()), AtomicUsize::new(0));
+            let heard = court.pool.each(open.len(), court.pool.settings.threads, &|place, worker| {
+                let (mutant, case) = (self.mutants[open[place]], &mut *self.case(open[place]));
+                let candidates = court.candidates(mutant, jury.baseline, self.history.killer(mutant));
+                if let Some(ruling) = self.journal.recall(mutant, jury, &candidates).filter(|_| may_recall) {
+                    case.ruling = ruling;
+                    recalled.fetch_add(1, Relaxed);
+                } else {
+                    case.ruling = court.hear(mutant, jury.baseline, &candidates, &case.excused, worker)?;
+                    self.journal.note(mutant, jury, &candidates, case.ruling.as_ref());
+                }
+                progress.note(case.ruling.is_none());
+                if case.ruling.is_none() {
+                    case.acquittals += 1;
+                    on_acquittal();
                 }
                 Ok(())
             });
+            if let count @ 1.. = recalled.into_inner() {
+                say(format_args!("resumed: {count} of these come from the run that was interrupted"));
+            }
             let checked = heard
-                .and_then(|()| self.vet(&open, court, jury.baseline, started.elapsed()))
-                .and_then(|()| self.confirm(&open, court));
+                .and_then(|()| self.vet(&open, jury.baseline, started.elapsed()))
+                .and_then(|()| self.confirm(&open, jury));
             // A test that proved unsteady loses its say in what it had decided.
             for place in 0..self.cases.len() {
                 self.case(place).ruling.take_if(|ruling| !ruling.holds());
             }
             checked?;
+            may_recall = false;
         }
     }
 
     /// Repeats each failure. This comes last, so that no passing outage can cause both, and so that
     /// what must run alone waits for no long test.
-    fn confirm(&self, places: &[usize], court: &Court) -> Result<()> {
+    fn confirm(&self, places: &[usize], jury: Jury) -> Result<()> {
+        let court = self.court;
         for (alone, threads) in [(false, court.pool.settings.threads), (true, 1)] {
             let is_due = |ruling: &Ruling| !ruling.is_confirmed && ruling.holds() && ruling.is_suspicion() == alone;
             court.pool.each(places.len(), threads, &|place, worker| {
                 let (mutant, case) = (self.mutants[places[place]], &mut *self.case(places[place]));
                 let Some(ruling) = case.ruling.clone().filter(is_due) else { return Ok(()) };
                 case.ruling = court.confirm(mutant, ruling.clone(), worker)?;
-                if case.ruling.is_none() && ruling.holds() {
-                    case.excused.extend(ruling.verdict.detected_by());
+                match &case.ruling {
+                    // Only a timeout is slow to confirm again.
+                    Some(sure) if alone => {
+                        self.journal.note(mutant, jury, &court.candidates(mutant, jury.baseline, None), Some(sure))
+                    }
+                    None if ruling.holds() => case.excused.extend(ruling.verdict.detected_by()),
+                    _ => {}
                 }
                 Ok(())
             })?;
@@ -111,33 +125,11 @@ impl Docket {
         Ok(())
     }
 
-    fn vet(&self, places: &[usize], court: &Court, baseline: &Baseline, judging: Duration) -> Result<()> {
+    fn vet(&self, places: &[usize], baseline: &Baseline, judging: Duration) -> Result<()> {
         let detectors = places.iter().filter_map(|&place| self.case(place).ruling.as_ref()?.verdict.detected_by());
         let detectors: HashSet<_> = detectors.map(std::ptr::from_ref).collect();
-        let relevant = baseline.tests.iter().filter(|probed| !probed.counts.is_empty() && court.may_run(probed));
+        let relevant = baseline.tests.iter().filter(|probed| !probed.counts.is_empty() && self.court.may_run(probed));
         let (detectors, others) = relevant.partition(|&probed| detectors.contains(&std::ptr::from_ref(probed)));
-        court.vet_all(detectors, others, judging)
-    }
-
-    /// The costliest first, so that no worker is left alone at the end.
-    fn shares<'a>(&self, open: &'a [usize], court: &Court, baseline: &Baseline) -> Vec<&'a [usize]> {
-        let if_it_survives = |&place: &usize| {
-            let tests = court.candidates(self.mutants[place], baseline);
-            plan::STARTING + tests.iter().map(|&test| baseline.tests[test].cost).sum::<Duration>()
-        };
-        let costs: Vec<_> = open.iter().map(if_it_survives).collect();
-        let enough = costs.iter().sum::<Duration>() / SHARES;
-        let function = |place: usize| self.mutants[open[place]].switches[0].function;
-        let (mut shares, mut start, mut cost) = (Vec::new(), 0, Duration::ZERO);
-        for end in 1..=open.len() {
-            cost += costs[end - 1];
-            let is_full = end - start == *NEIGHBOURS.end() || end - start >= *NEIGHBOURS.start() && cost > enough;
-            if is_full || end == open.len() || function(end) != function(start) {
-                shares.push((cost, &open[start..end]));
-                (start, cost) = (end, Duration::ZERO);
-            }
-        }
-        shares.sort_by_key(|&(cost, _)| std::cmp::Reverse(cost));
-        shares.into_iter().map(|(_, share)| share).collect()
+        self.court.vet_all(detectors, others, judging)
     }
 }

@@ -30,16 +30,22 @@ pub enum Error {
     Control { test: String, program: String, output: String },
     CheckoutChanged(std::path::PathBuf),
     SourceChanged(String),
+    Rebuilt(String),
+    NoSuchFile { pattern: String, example: String },
     Interrupted,
     Io { action: String, cause: io::Error },
 }
+
+impl std::error::Error for Error {}
 
 pub type Result<T> = std::result::Result<T, Error>;
 
 impl Error {
     pub fn exit(&self) -> Exit {
         match self {
-            Self::Usage(_) | Self::NoAnnotatedCode { .. } | Self::NoMutants { .. } => Exit::Usage,
+            Self::Usage(_) | Self::NoSuchFile { .. } | Self::NoAnnotatedCode { .. } | Self::NoMutants { .. } => {
+                Exit::Usage
+            }
             _ => Exit::NoVerdicts,
         }
     }
@@ -87,6 +93,12 @@ impl fmt::Display for Error {
             ),
             Self::SourceChanged(file) => {
                 write!(out, "{file} changed before the doctests were compiled\nnext: run again")
+            }
+            Self::Rebuilt(source) => {
+                write!(out, "the tests of {source} were built again during the run\nnext: run again")
+            }
+            Self::NoSuchFile { pattern, example } => {
+                write!(out, "`{pattern}` matches no file with annotated code\nnext: give a path such as {example}")
             }
             Self::Interrupted => write!(out, "interrupted before any verdict"),
             Self::Io { action, cause } => write!(out, "could not {action}: {cause}"),

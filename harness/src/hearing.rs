@@ -60,10 +60,8 @@ impl Court {
         worker: &mut Worker,
     ) -> Result<(Hearing, Run)> {
         let limits = self.budgets.begin(&worker.board, tests, terms.patience);
-        for switch in mutant.iter().flat_map(|mutant| &mutant.switches) {
-            worker.board.enter(switch.function).activate(switch.site, switch.variant);
-        }
-        let members: Vec<_> = tests.iter().map(|probed| &probed.test).collect();
+        mutant.inspect(|mutant| mutant.activate(&worker.board));
+        let members: Vec<_> = tests.iter().map(|probed| probed.runnable()).collect();
         let run = worker.run(&members, terms.leash, terms.company, limits)?;
         let hearing = match worker.board.ending() {
             Some(Ending::Unfit) => Hearing::Unfit,

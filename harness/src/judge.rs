@@ -2,14 +2,15 @@
 
 use std::time::Duration;
 
-use crate::baseline::{Baseline, Probed};
+use crate::baseline::{Baseline, Probed, Reach};
 use crate::budget::Patience;
 use crate::control::{self, Standing};
 use crate::error::Result;
 use crate::hearing::{Court, Hearing, Terms};
 use crate::libtest;
+use crate::memory::history::Killer;
 use crate::mutants::Mutant;
-use crate::plan::{self, Record};
+use crate::plan;
 use crate::process::{Leash, Run, Worker};
 use crate::verdict::{TestRef, Verdict};
 
@@ -24,10 +25,13 @@ pub struct Ruling {
     standing: Standing,
     /// False while it rests on one failure, which may have been chance.
     pub is_confirmed: bool,
+    /// It stands only if no other test detects the mutant.
+    is_inconclusive: bool,
 }
 
 impl Ruling {
     fn of(hearing: Hearing, probed: TestRef, standing: Standing, is_confirmed: bool) -> Option<Self> {
+        let is_inconclusive = matches!(hearing, Hearing::Unfaithful);
         let verdict = match hearing {
             Hearing::Passed => return None,
             Hearing::Unfit => Verdict::Skipped(UNFIT.into()),
@@ -36,7 +40,12 @@ impl Ruling {
             Hearing::TimedOut(cause) => Verdict::Timeout(probed, cause),
             Hearing::Failed => Verdict::Killed(probed),
         };
-        Some(Self { verdict, standing, is_confirmed })
+        Some(Self { verdict, standing, is_confirmed, is_inconclusive })
+    }
+
+    /// From an earlier run. `None` if its test has proved unsteady since.
+    pub fn recalled(verdict: Verdict, is_confirmed: bool) -> Option<Self> {
+        Some(Self { verdict, standing: Standing::Sound, is_confirmed, is_inconclusive: false }).filter(Self::holds)
     }
 
     /// The first deadline is short, so missing it is no more than a suspicion.
@@ -55,29 +64,37 @@ impl Court {
         self.unconfined || probed.leash != Leash::Unconfined
     }
 
-    /// The tests that might detect the mutant.
-    pub fn candidates(&self, mutant: &Mutant, baseline: &Baseline) -> Vec<usize> {
-        let reaching = baseline.reaching(mutant).into_iter();
-        let able =
-            reaching.filter(|&(test, infected)| (infected || !self.shortcuts) && self.may_run(&baseline.tests[test]));
-        able.map(|(test, _)| test).collect()
+    /// Whether the test reaches annotated code, and no mutant may run under it.
+    pub fn withholds(&self, probed: &Probed) -> bool {
+        !self.may_run(probed) && !probed.counts.is_empty()
     }
 
-    /// `None` if the mutant passes every test but those that are `excused`.
+    pub fn may_detect(&self, reach: &Reach, baseline: &Baseline) -> bool {
+        (reach.infected || !self.shortcuts) && self.may_run(&baseline.tests[reach.test])
+    }
+
+    /// The tests that might detect the mutant. The one to try first comes last.
+    pub fn candidates(&self, mutant: &Mutant, baseline: &Baseline, last_killer: Option<&Killer>) -> Vec<usize> {
+        let mut reaching = baseline.reaching(mutant);
+        reaching.retain(|reach| self.may_detect(reach, baseline));
+        if self.shortcuts {
+            plan::order(&mut reaching, &baseline.tests, &mutant.function, last_killer);
+        }
+        reaching.iter().map(|reach| reach.test).collect()
+    }
+
+    /// `None` if the mutant passes every candidate but those that are `excused`.
     pub fn hear(
         &self,
         mutant: &Mutant,
         baseline: &'static Baseline,
+        candidates: &[usize],
         excused: &[TestRef],
-        record: &mut Record,
         worker: &mut Worker,
     ) -> Result<Option<Ruling>> {
-        let (tests, mut waiting) = (&baseline.tests, self.candidates(mutant, baseline));
+        let (tests, mut waiting) = (&baseline.tests, candidates.to_vec());
         if !excused.is_empty() {
             waiting.retain(|&test| !excused.iter().any(|&other| std::ptr::eq(other, &tests[test])));
-        }
-        if self.shortcuts {
-            record.order(&mut waiting, tests, &mutant.function);
         }
         let (mut spent, mut may_share) = (Duration::ZERO, self.shortcuts);
         let mut unless_detected = None;
@@ -102,10 +119,8 @@ impl Court {
             if let Some(doubtful) = ruling.take_if(|ruling| !excused.is_empty() && ruling.is_suspicion()) {
                 ruling = self.confirm(mutant, doubtful, worker)?;
             }
-            let is_inconclusive =
-                |ruling: &mut Ruling| matches!(&ruling.verdict, Verdict::Skipped(reason) if reason == UNFAITHFUL);
-            unless_detected = ruling.take_if(is_inconclusive).or(unless_detected);
-            record.note(batch[0], ruling.is_some());
+            unless_detected = ruling.take_if(|ruling| ruling.is_inconclusive).or(unless_detected);
+
             if ruling.is_some() {
                 return Ok(ruling);
             }
@@ -113,7 +128,7 @@ impl Court {
         Ok(unless_detected)
     }
 
-    fn hear_one(&self, mutant: &Mutant, probed: TestRef, worker: &mut Worker) -> Result<Option<Ruling>> {
+    pub fn hear_one(&self, mutant: &Mutant, probed: TestRef, worker: &mut Worker) -> Result<Option<Ruling>> {
         let standing = probed.trust.standing();
         if standing == Standing::Flaky {
             return Ok(None);

@@ -8,13 +8,13 @@ pub const MOST_TESTS_AT_ONCE: usize = 256;
 const OPTIONS: [&str; 4] = ["--exact", "--test-threads=1", "--format=pretty", "--color=never"];
 
 #[cfg(target_os = "linux")]
-pub const MOST_ARGUMENTS: usize = MOST_TESTS_AT_ONCE + OPTIONS.len();
+pub const MOST_ARGUMENTS: usize = MOST_TESTS_AT_ONCE + OPTIONS.len() + 1;
 
 /// Ends the line of a test that failed, while the later ones have yet to run.
 pub const FAILED: &str = " ... FAILED\n";
 
-pub fn arguments<'a>(tests: impl IntoIterator<Item = &'a str>) -> Vec<&'a OsStr> {
-    OPTIONS.into_iter().chain(tests).map(OsStr::new).collect()
+pub fn arguments<'a>(tests: impl IntoIterator<Item = &'a str>, shows_output: bool) -> Vec<&'a OsStr> {
+    OPTIONS.into_iter().chain(shows_output.then_some("--nocapture")).chain(tests).map(OsStr::new).collect()
 }
 
 /// The tests in the output of `--list`, or `None` if another harness wrote it.

@@ -1,7 +1,7 @@
 //! Reads the descriptions that annotated functions give of themselves. The attribute's `table`
 //! module writes them.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 
 use mutandis::protocol::{ENTRY_MARK, Shape};
 
@@ -24,6 +24,24 @@ pub struct Function {
     pub budget: Option<u64>,
     pub mutants: Vec<Proposal>,
     pub unmutated: Vec<(Point, String)>,
+    /// By site and variant, where the probe of a comparison speaks for a mutant.
+    pub watches: HashMap<(usize, u8), Watch>,
+}
+
+/// Where the probe says what a mutant would have done.
+#[derive(Clone, Copy)]
+pub struct Watch {
+    pub site: usize,
+    pub place: u8,
+    /// For a comparison, the gaps between its sides at which the mutant differs.
+    pub gaps: Option<u8>,
+}
+
+impl Watch {
+    /// A site with more than eight variants has them all infected or none.
+    pub fn bit(self) -> u8 {
+        1 << self.place.min(7)
+    }
 }
 
 pub struct Proposal {
@@ -87,6 +105,7 @@ fn parse(key: u64, conditions: &[bool], description: &str) -> Option<Function> {
         budget: budget.parse().ok(),
         mutants: Vec::new(),
         unmutated: Vec::new(),
+        watches: HashMap::new(),
     };
     for record in records {
         let [kind, condition, ref fields @ ..] = record[..] else { return None };
@@ -95,6 +114,10 @@ fn parse(key: u64, conditions: &[bool], description: &str) -> Option<Function> {
         }
         match (kind, fields) {
             ("L", [at]) => function.loops.push(point(at)?),
+            ("W", [site, variant, watching, place, gaps]) => {
+                let watch = Watch { site: watching.parse().ok()?, place: place.parse().ok()?, gaps: gaps.parse().ok() };
+                function.watches.insert((site.parse().ok()?, variant.parse().ok()?), watch);
+            }
             ("U", [at, reason]) => function.unmutated.push((point(at)?, (*reason).into())),
             ("M", [site, variant, operator, doubtful, start, end, splices @ ..]) => function.mutants.push(Proposal {
                 site: site.parse().ok()?,

@@ -3,10 +3,12 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::ops::Range;
 
+use mutandis::protocol::Board;
+
 use crate::cargo::Project;
 use crate::error::{Context, Result};
-use crate::listing::{Function, Proposal};
-use crate::source::{Point, Source};
+use crate::listing::{Function, Proposal, Watch};
+use crate::source::{Point, Source, Sources};
 
 /// An edit inside a longer piece of code shows only the part that changes.
 const LONGEST_SHOWN: usize = 160;
@@ -21,6 +23,8 @@ pub struct Mutant {
     pub replacement: String,
     /// Its edit may well not compile, which only running it can tell.
     pub doubtful: bool,
+    /// The comparison or the arithmetic whose values the probe saw for it, and the operator in that.
+    pub operation: Option<(Range<usize>, Range<usize>)>,
     /// One for each time that the code was compiled, as by a macro.
     pub switches: Vec<Switch>,
 }
@@ -31,20 +35,25 @@ pub struct Switch {
     pub function: usize,
     pub site: usize,
     pub variant: u8,
+    pub watch: Watch,
 }
 
 impl Mutant {
-    pub fn place(&self) -> String {
-        format!("{}:{}", self.file, self.location.0)
+    pub fn name(&self) -> String {
+        format!("{}:{} {} {} {}", self.file, self.location.0, self.function, self.operator, self.id)
     }
 
-    pub fn name(&self) -> String {
-        format!("{} {} {} {}", self.place(), self.function, self.operator, self.id)
+    pub fn gaps(&self) -> Option<u8> {
+        self.switches[0].watch.gaps
+    }
+
+    pub fn activate(&self, board: &Board) {
+        self.switches.iter().for_each(|switch| board.enter(switch.function).activate(switch.site, switch.variant));
     }
 }
 
 /// Annotated code that has no mutants, and why.
-#[derive(PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Unmutated {
     pub file: String,
     pub at: Point,
@@ -57,7 +66,7 @@ pub struct Catalogue {
     /// In source order.
     pub mutants: Vec<Mutant>,
     pub unmutated: Vec<Unmutated>,
-    pub sources: BTreeMap<String, Source>,
+    pub sources: Sources,
 }
 
 impl Catalogue {
@@ -112,7 +121,13 @@ impl Catalogue {
             let mut twins: HashMap<u64, usize> = HashMap::new();
             for proposal in &function.mutants {
                 let (location, range, replacement) = edit(source, proposal)?;
-                let switch = Switch { function: place, site: proposal.site, variant: proposal.variant };
+                let Proposal { site, variant, .. } = *proposal;
+                let watch = function.watches.get(&(site, variant)).copied().unwrap_or(Watch {
+                    site,
+                    place: variant - 1,
+                    gaps: None,
+                });
+                let switch = Switch { function: place, site, variant, watch };
                 if let Some(&known) = by_edit.get(&(range.clone(), replacement.clone())) {
                     let switches = &mut self.mutants[known].switches;
                     switches.extend(switches.iter().all(|known| known.function != place).then_some(switch));
@@ -132,6 +147,7 @@ impl Catalogue {
                     function: function.name.clone(),
                     operator: proposal.operator.clone(),
                     doubtful: proposal.doubtful,
+                    operation: operation(source, function, proposal, watch),
                     switches: vec![switch],
                     location,
                     range,
@@ -141,6 +157,23 @@ impl Catalogue {
         }
         Some(())
     }
+}
+
+fn operation(
+    source: &Source,
+    function: &Function,
+    own: &Proposal,
+    watch: Watch,
+) -> Option<(Range<usize>, Range<usize>)> {
+    let is_arithmetic =
+        own.operator.starts_with("binary_") || own.operator.starts_with("assign_") || own.operator == "shift";
+    let proposal = match watch.gaps {
+        Some(_) => function.mutants.get(function.mutants.partition_point(|proposal| proposal.site < watch.site))?,
+        None => is_arithmetic.then_some(own)?,
+    };
+    let &(from, to, _) = proposal.splices.iter().find(|(from, to, _)| from != to)?;
+    let range = |start, end| source.range((source.locate(start), source.locate(end)));
+    range(proposal.within.0, proposal.within.1).zip(range(from, to))
 }
 
 /// The splices of a proposal as one replacement.
@@ -174,10 +207,10 @@ fn rewritten(source: &Source, body: &Range<usize>, range: &Range<usize>, replace
     Some(inside.lines().map(str::trim).filter(|line| !line.is_empty()).collect::<Vec<_>>().join("\n"))
 }
 
-const FNV_START: u64 = 0xcbf2_9ce4_8422_2325;
+pub const FNV_START: u64 = 0xcbf2_9ce4_8422_2325;
 
 /// FNV-1a without white space, so that ids outlast reformatting and new versions of Rust.
-fn fnv(mut hash: u64, parts: &[&str]) -> u64 {
+pub fn fnv(mut hash: u64, parts: &[&str]) -> u64 {
     for part in parts {
         for &byte in part.as_bytes().iter().chain(&[0, 0]) {
             if !byte.is_ascii_whitespace() {

@@ -3,16 +3,19 @@
 //! Overflow checks and debug assertions stay as they were, and so do the counts.
 
 use std::collections::BTreeMap;
+use std::sync::OnceLock;
 use std::time::Duration;
 
 use crate::baseline::{Baseline, Probed};
 use crate::cargo::{Binary, Project};
+use crate::control::{Standing, Trust};
 use crate::error::Result;
 use crate::hearing::Court;
 use crate::libtest::MOST_TESTS_AT_ONCE;
 use crate::mutants::{Catalogue, Mutant};
 use crate::plan;
 use crate::progress::say;
+use crate::suite::Test;
 
 /// About one mutant in ten survives and so meets all its tests, and optimisation saves two thirds of their time.
 const SAVED_ONE_IN: u32 = 15;
@@ -30,9 +33,11 @@ pub struct Optimiser<'a> {
 
 impl Optimiser<'_> {
     /// Points tests at faster executables, for the judging of these mutants.
-    pub fn speed_up(&self, baseline: &mut Baseline, mutants: &[&Mutant]) -> Result<()> {
+    pub fn speed_up(&self, baseline: &Baseline, mutants: &[&Mutant]) -> Result<()> {
         let mut meetings = vec![0; baseline.tests.len()];
-        mutants.iter().flat_map(|mutant| self.court.candidates(mutant, baseline)).for_each(|test| meetings[test] += 1);
+        for reach in mutants.iter().flat_map(|mutant| baseline.reaching(mutant)) {
+            meetings[reach.test] += u32::from(self.court.may_detect(&reach, baseline));
+        }
         let mut savings: BTreeMap<&str, Duration> = BTreeMap::new();
         for (probed, meetings) in baseline.tests.iter().zip(meetings).filter(|(probed, _)| plan::is_sociable(probed)) {
             // Neither sleep nor the start of a test gets quicker.
@@ -56,20 +61,22 @@ impl Optimiser<'_> {
     }
 
     /// Keeps the old executable unless its tests pass in the new one.
-    fn adopt(&self, new: Binary, baseline: &mut Baseline) -> Result<()> {
-        let Some(old) = self.binaries.iter().find(|old| old.source == new.source) else { return Ok(()) };
-        let moves = |probed: &Probed| probed.test.source == new.source && plan::is_sociable(probed);
-        let point_at = |baseline: &mut Baseline, binary: &Binary| {
-            for probed in baseline.tests.iter_mut().filter(|probed| moves(probed)) {
-                probed.test.executable.clone_from(&binary.path);
-            }
-        };
-        point_at(baseline, &new);
-        let tests: Vec<_> = baseline.tests.iter().filter(|probed| moves(probed)).collect();
+    fn adopt(&self, new: Binary, baseline: &Baseline) -> Result<()> {
+        let moving =
+            baseline.tests.iter().filter(|probed| probed.test.source == new.source && plan::is_sociable(probed));
+        let on_trial = moving.clone().map(|probed| Probed {
+            test: Test { executable: new.path.clone(), ..probed.test.clone() },
+            counts: probed.counts.clone(),
+            trust: Trust::new(Standing::Sound),
+            faster: OnceLock::new(),
+            ..*probed
+        });
+        let on_trial: Vec<_> = on_trial.collect();
+        let tests: Vec<_> = on_trial.iter().collect();
         let batches =
             tests.chunk_by(|one, other| one.leash == other.leash).flat_map(|alike| alike.chunks(MOST_TESTS_AT_ONCE));
-        if !self.court.all_pass(&batches.collect::<Vec<_>>())? {
-            point_at(baseline, old);
+        if self.court.all_pass(&batches.collect::<Vec<_>>())? {
+            moving.zip(on_trial).for_each(|(probed, tried)| _ = probed.faster.set(tried.test));
         }
         Ok(())
     }

@@ -1,13 +1,14 @@
 //! Which tests meet a mutant first, and which share a process.
 //!
 //! The first test to detect a mutant decides between `killed` and `runaway`. So that every run
-//! decides alike, the plan rests on counts, and on the clock only where a test is far slower than they say.
+//! and every shard decides alike, the plan rests on no other mutant. It rests on counts,
+//! and on the clock only where a test is far slower than they say.
 
-use std::collections::HashMap;
 use std::time::Duration;
 
-use crate::baseline::{Counter, Probed};
+use crate::baseline::{Counter, Effect, Probed, Reach};
 use crate::libtest::MOST_TESTS_AT_ONCE;
+use crate::memory::history::Killer;
 use crate::process::{Company, Leash, Usage};
 use crate::suite::{Style, Test};
 
@@ -28,33 +29,20 @@ pub fn cost(test: &Test, usage: &Usage, counts: &[(Counter, u64)]) -> Duration {
     counted + if matches!(test.style, Style::Libtest { .. }) { EMPTY_TEST } else { STARTING }
 }
 
-/// How each test has fared against the neighbours of a mutant.
-#[derive(Default)]
-pub struct Record(HashMap<usize, Tally>);
-
-#[derive(Default, Clone, Copy)]
-struct Tally {
-    kills: u32,
-    passes: u32,
-}
-
-impl Record {
-    pub fn note(&mut self, test: usize, killed: bool) {
-        let tally = self.0.entry(test).or_default();
-        *if killed { &mut tally.kills } else { &mut tally.passes } += 1;
-    }
-
-    /// Sorts by the time that a kill is expected to take, longest first.
-    pub fn order(&self, candidates: &mut [usize], tests: &[Probed], function: &str) {
-        let name = function.rsplit("::").next().unwrap_or(function);
-        candidates.sort_by_cached_key(|&candidate| {
-            let (probed, Tally { kills, passes }) =
-                (&tests[candidate], self.0.get(&candidate).copied().unwrap_or_default());
-            let prior = if probed.test.name.contains(name) { 0.5 } else { 0.15 };
-            let chance = (f64::from(kills) + prior) / f64::from(kills + passes + 1);
-            std::cmp::Reverse(((STARTING + probed.cost).as_secs_f64() / chance * 1e9) as u64)
-        });
-    }
+/// Sorts by the time that a kill is expected to take, longest first.
+pub fn order(candidates: &mut [Reach], tests: &[Probed], function: &str, last_killer: Option<&Killer>) {
+    let name = function.rsplit("::").next().unwrap_or(function);
+    candidates.sort_by_cached_key(|reach| {
+        let probed = &tests[reach.test];
+        let unlikeliness = match reach.effect {
+            _ if last_killer.is_some_and(|killer| killer.is(&probed.test)) => 0,
+            Effect::Differs => 1,
+            Effect::Unknown => 2,
+            Effect::Same => 16,
+        };
+        let unlikeliness = unlikeliness * if probed.test.name.contains(name) { 1 } else { 3 };
+        std::cmp::Reverse((STARTING + probed.cost).as_nanos() * unlikeliness)
+    });
 }
 
 /// Whether the test may share a process with others.

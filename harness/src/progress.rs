@@ -19,23 +19,24 @@ struct State {
     shown: Option<(Instant, usize)>,
 }
 
+fn can_overwrite() -> bool {
+    let is_plain = std::env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty());
+    stderr().is_terminal() && !is_plain && std::env::var_os("TERM").is_none_or(|terminal| terminal != "dumb")
+}
+
 /// A reader that has gone must not cost the report.
 pub fn say(text: impl std::fmt::Display) {
-    let wipe = if stderr().is_terminal() { "\r\x1b[K" } else { "" };
+    let wipe = if can_overwrite() { "\r\x1b[K" } else { "" };
     let _ = writeln!(stderr(), "{wipe}mutandis: {text}");
 }
 
 impl Progress {
-    pub fn new() -> Self {
-        Self { on_terminal: stderr().is_terminal(), state: Mutex::default() }
+    pub fn begin(total: usize) -> Self {
+        Self { on_terminal: can_overwrite(), state: Mutex::new(State { total, ..State::default() }) }
     }
 
     fn state(&self) -> MutexGuard<'_, State> {
         self.state.lock().expect("no thread panics with the lock")
-    }
-
-    pub fn begin(&self, total: usize) {
-        *self.state() = State { total, ..State::default() };
     }
 
     pub fn note(&self, has_passed: bool) {

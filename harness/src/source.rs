@@ -19,6 +19,10 @@ impl std::fmt::Display for Point {
     }
 }
 
+/// By paths from the workspace.
+pub type Sources = std::collections::BTreeMap<String, Source>;
+
+#[derive(Clone)]
 pub struct Source {
     /// Without a byte order mark or scratch attributes.
     pub text: String,

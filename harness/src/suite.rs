@@ -12,6 +12,9 @@ use crate::libtest;
 use crate::listing::{Function, Listing};
 use crate::process::{End, Run, Scratch, tame, tie};
 
+/// The source that all doctests are listed under.
+pub const DOCTESTS: &str = "doctests";
+
 #[derive(Clone)]
 pub struct Test {
     pub name: String,
@@ -33,7 +36,7 @@ pub enum Style {
 impl Test {
     pub fn of_doctest(Doctest { name, path, number, should_panic }: Doctest, package: &'static Package) -> Self {
         let style = Style::Program { number, should_panic };
-        Self { name, source: "doctests".into(), executable: path, style, package }
+        Self { name, source: DOCTESTS.into(), executable: path, style, package }
     }
 
     pub fn variable(&self) -> Option<(&'static str, String)> {

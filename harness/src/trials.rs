@@ -1,94 +1,55 @@
-//! The harness's `main`: each mutant becomes a libtest-mimic trial.
+//! Plays the verdicts through libtest-mimic, each mutant as a trial.
 //!
 //! A later control run can take a verdict back, so the trials start only when all is judged.
 
-use std::path::PathBuf;
-use std::process::ExitCode;
+use libtest_mimic::{Completion, Trial};
 
-use libtest_mimic::{Completion, FormatSetting, Trial};
+use crate::report::{Entry, Report, text};
 
-use crate::arguments::Arguments;
-use crate::cargo::{Build, Project, doctests};
-use crate::error::{Context, Error, Exit, Result};
-use crate::keep;
-use crate::mutants::Mutant;
-use crate::process::{self, Scratch, interrupt};
-use crate::report::{Outcome, console, json};
-use crate::session::Session;
-use crate::verdict::Verdict;
-
-/// Stands in for a trial that the filters leave out, so that libtest-mimic counts it.
+/// Stands in for a trial that is left out, so that libtest-mimic counts it.
 const FILTERED_OUT: &str = "\0";
 
-pub fn run(build: Build) -> ExitCode {
-    process::serve_if_asked();
-    let words: Vec<_> = std::env::args_os().collect();
-    if let [_, first, folder, executable, ..] = &words[..]
-        && first == doctests::KEEP_ARGUMENT
-    {
-        doctests::keep(folder.as_ref(), executable.as_ref())
-            .unwrap_or_else(|error| eprintln!("could not keep the doctest: {error}"));
-        return ExitCode::FAILURE;
-    }
-    let words = words.iter().map(|word| word.to_string_lossy().into_owned());
-    let exit = Arguments::parse(words).and_then(|arguments| conduct(build, keep(arguments))).unwrap_or_else(|error| {
-        // Ctrl-C also ends a cargo that was running.
-        let error = if interrupt::is_requested() { Error::Interrupted } else { error };
-        eprintln!("error: {error}");
-        error.exit()
-    });
-    interrupt::obey();
-    exit.into()
+pub enum Showing {
+    Passed,
+    Ignored(String),
+    Failed(String),
+    LeftOut,
 }
 
-fn conduct(build: Build, arguments: &'static Arguments) -> Result<Exit> {
-    interrupt::listen();
-    let project = keep(Project::locate(build)?);
-    let report = report_path(arguments, project);
-    if !arguments.libtest.list {
-        json::remove(&report)?;
+impl Showing {
+    pub fn of(entry: &Entry, explain: impl FnOnce(&crate::report::Finding) -> String, is_lenient: bool) -> Self {
+        match &entry.finding {
+            Some(_) if entry.is_known => Self::Ignored(format!("{}, and is known", entry.status.name())),
+            Some(_) if is_lenient => Self::Ignored(format!("{}, within the minimum score", entry.status.name())),
+            Some(finding) => Self::Failed(explain(finding)),
+            None if entry.status.is_detected() => Self::Passed,
+            None => Self::Ignored(text::printable(&entry.reason)),
+        }
     }
-    let scratch = Scratch::create().context("create a temporary folder")?;
-    let session = Session::open(project, arguments, &scratch)?;
-    let names: Vec<_> = session.catalogue.mutants.iter().map(Mutant::name).collect();
-    let chosen: Vec<_> = names.iter().map(|name| !arguments.libtest.list && arguments.selects(name)).collect();
-    let outcome = keep(session.judge(&chosen)?);
-    drop(scratch);
-    if !arguments.libtest.list {
-        json::write(outcome, arguments, &report)?;
-    }
-    let has_failed = show_trials(outcome, names, arguments);
-    match arguments.libtest.format {
-        _ if arguments.libtest.list => {}
-        Some(FormatSetting::Json) => eprintln!("{}", console::summary(outcome, &report)),
-        _ => println!("{}", console::summary(outcome, &report)),
-    }
-    Ok(if outcome.interrupted {
-        Exit::NoVerdicts
-    } else if has_failed {
-        Exit::Undetected
-    } else {
-        Exit::Passed
-    })
 }
 
-/// Says whether any failed.
-fn show_trials(outcome: &'static Outcome, names: Vec<String>, arguments: &Arguments) -> bool {
-    let judged = outcome.catalogue.mutants.iter().zip(&outcome.verdicts);
-    let trials = names.into_iter().zip(judged).map(|(name, (mutant, verdict))| {
-        let name = if arguments.matches_filters(&name) { name } else { FILTERED_OUT.into() };
-        Trial::ignorable_test(name, move || match verdict {
-            Verdict::Skipped(reason) => Ok(Completion::ignored_with(reason)),
-            Verdict::Pending => Ok(Completion::ignored_with("interrupted")),
-            _ if verdict.is_undetected() => Err(console::undetected(mutant, verdict, outcome.catalogue).into()),
-            _ => Ok(Completion::Completed),
+pub fn show(trials: impl IntoIterator<Item = (String, Showing)>, libtest: &libtest_mimic::Arguments) {
+    let trials = trials.into_iter().map(|(name, showing)| {
+        let name = if matches!(showing, Showing::LeftOut) { FILTERED_OUT.into() } else { name };
+        Trial::ignorable_test(name, move || match showing {
+            Showing::Ignored(reason) => Ok(Completion::ignored_with(reason)),
+            Showing::Failed(explanation) => Err(explanation.into()),
+            Showing::Passed | Showing::LeftOut => Ok(Completion::Completed),
         })
     });
-    let mut libtest = libtest_mimic::Arguments { test_threads: Some(1), ..arguments.libtest.clone() };
+    let mut libtest = libtest_mimic::Arguments { test_threads: Some(1), ..libtest.clone() };
     libtest.skip.push(FILTERED_OUT.into());
-    libtest_mimic::run(&libtest, trials.collect()).has_failed()
+    let _ = libtest_mimic::run(&libtest, trials.collect());
 }
 
-fn report_path(arguments: &Arguments, project: &Project) -> PathBuf {
-    arguments.report_directory.clone().unwrap_or_else(|| project.output_directory()).join("report.json")
+/// The undetected come last, in the order of their use. `is_shown` has a flag for each entry.
+pub fn show_report(report: &Report, is_shown: &[bool], libtest: &libtest_mimic::Arguments) {
+    let is_lenient = report.is_lenient();
+    let trial = |entry: &Entry| {
+        (entry.name(), Showing::of(entry, |finding| text::explanation(&report.sources, entry, finding), is_lenient))
+    };
+    let others = report.entries.iter().zip(is_shown).filter(|(entry, _)| entry.finding.is_none() || entry.is_known);
+    let others =
+        others.map(|(entry, &is_shown)| if is_shown { trial(entry) } else { (String::new(), Showing::LeftOut) });
+    show(others.chain(report.findings().into_iter().map(|(entry, _)| trial(entry))), libtest);
 }

@@ -3,7 +3,9 @@
 use proc_macro2::TokenStream;
 use quote::quote;
 
-/// Expands to `(&[features], Option<target>)`.
+use crate::rewrite::catalogue::OPERATORS;
+
+/// Expands to `(&[features], Option<target>, &[(operator, family)])`.
 pub fn expand() -> TokenStream {
     let arguments: Vec<String> = std::env::args_os()
         .map(|argument| argument.to_string_lossy().into_owned())
@@ -18,5 +20,6 @@ pub fn expand() -> TokenStream {
         Some(target) => quote!(::core::option::Option::Some(#target)),
         None => quote!(::core::option::Option::None),
     };
-    quote!((&[#(#features),*], #target))
+    let operators = OPERATORS.iter().map(|(_, name, family)| quote!((#name, #family)));
+    quote!((&[#(#features),*], #target, &[#(#operators),*]))
 }

@@ -3,7 +3,7 @@
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU32, Ordering::*};
 
-use crate::protocol::{Board, CALL_COUNTER, Ending, Mode, Region};
+use crate::protocol::{Board, CALL_COUNTER, Ending, Mode, Region, Sample, Value};
 use crate::session;
 
 /// The bits of a mask that stand for sites. The six above them say after how many turns a loop
@@ -35,6 +35,7 @@ pub struct Function {
 }
 
 pub(crate) struct Link {
+    board: &'static Board,
     place: usize,
     headroom: u64,
     exact: u64,
@@ -42,9 +43,13 @@ pub(crate) struct Link {
 }
 
 impl Link {
+    pub(crate) fn sample(&self, site: u32, differed: u8, values: [Value; 4]) {
+        self.board.add_sample(&Sample { function: self.place as u32, site, differed, values });
+    }
+
     /// Returns how many turns or calls it has counted, this one first.
     fn charge(&self, counter: usize) -> u32 {
-        let Self { place, headroom, exact, region } = *self;
+        let Self { place, headroom, exact, region, .. } = *self;
         let is_exact = exact > 0 && region.count(counter) < exact && region.count(CALL_COUNTER) < exact;
         let stride = if is_exact { 1 } else { STRIDE };
         if !region.charge(counter, stride.into(), headroom) {
@@ -127,7 +132,7 @@ impl Function {
         };
         self.active.store(active, Relaxed);
         self.mask.store(mask, Relaxed);
-        Some(Link { place, headroom: board.headroom(), exact: board.exact(), region })
+        Some(Link { board, place, headroom: board.headroom(), exact: board.exact(), region })
     }
 
     /// Counts turns of a loop, and returns the mask, which a probe narrows as it learns.
@@ -146,7 +151,7 @@ impl Function {
     pub fn choose(&self, site: u32) -> u8 {
         let active = self.active.load(Relaxed);
         if active == PROBING {
-            self.record(site, 1, 1);
+            self.settle(site);
         }
         if active >> 8 == site { active as u8 } else { 0 }
     }

@@ -6,14 +6,14 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 use mutandis_harness::__private::{
-    Confinement, End, Exit, Limits, Point, Run, Source, interrupt, run_supervised, tame,
+    Confinement, End, Entry, Exit, Limits, Run, Source, interrupt, run_supervised, tame,
 };
 use serde_json::Value;
 
 use crate::copy::Copy;
 use crate::init::Changes;
 use crate::package::Choice;
-use crate::text;
+use crate::stored;
 
 /// It binds the compiler too, which doctests call.
 const MEMORY_LIMIT: u64 = 4 << 30;
@@ -41,58 +41,12 @@ pub struct Options {
     ids: Vec<String>,
 }
 
-struct Claim<'a> {
-    file: &'a str,
-    source: &'a Source,
-    id: &'a str,
-    location: (Point, Point),
-    replacement: &'a str,
-    status: &'a str,
-}
-
-impl<'a> Claim<'a> {
-    fn read(file: &'a str, source: &'a Source, mutant: &'a Value) -> Option<Self> {
-        let point = |point: &Value| {
-            Some(Point { line: point["line"].as_u64()? as usize, column: point["column"].as_u64()? as usize })
-        };
-        let location = (point(&mutant["location"]["start"])?, point(&mutant["location"]["end"])?);
-        Some(Self {
-            file,
-            source,
-            location,
-            id: mutant["id"].as_str()?,
-            replacement: mutant["replacement"].as_str()?,
-            status: mutant["status"].as_str()?,
-        })
-    }
-
-    fn edited(&self) -> Option<String> {
-        let range = self.source.range(self.location)?;
-        Some([self.source.text.get(..range.start)?, self.replacement, self.source.text.get(range.end..)?].concat())
-    }
-}
-
 pub fn audit(options: &Options) -> Result<Exit> {
     interrupt::listen();
     let package = options.choice.find(None)?;
-    let path = package.output_directory().join("report.json");
-    ensure!(path.exists(), "there is no report at {}\nnext: run `cargo mutandis run` first", path.display());
-    let malformed = || format!("{} is not a report of mutandis", path.display());
-    let report: Value = serde_json::from_str(&text::read(&path)?).with_context(malformed)?;
-    let mut files = Vec::new();
-    for (file, entry) in report["files"].as_object().with_context(malformed)? {
-        let source = Source::new(&text::read(&package.workspace_root.join(file))?);
-        ensure!(
-            entry["source"] == source.text,
-            "{file} has changed since the report was written\nnext: run `cargo mutandis run` again"
-        );
-        files.push((file, source, entry["mutants"].as_array().with_context(malformed)?));
-    }
-    let claims = files
-        .iter()
-        .flat_map(|(file, source, mutants)| mutants.iter().map(move |mutant| Claim::read(file, source, mutant)));
-    let claims = choose(claims.collect::<Option<_>>().with_context(malformed)?, options)?;
-    let bench = Bench::new(Copy::of(&package, "audit", &Changes::new())?, &report["config"], options.unconfined)?;
+    let report = stored::current(&package, None)?;
+    let claims = choose(report.entries.iter().collect(), options)?;
+    let bench = Bench::new(Copy::of(&package, "audit", &Changes::new())?, &report.config, options.unconfined)?;
     eprintln!("mutandis: auditing {} mutants; running the tests unedited", claims.len());
     let limit = match bench.test(PATIENCE)? {
         Trial::Ran(run) if has_passed(&run) => Duration::from_secs(10) + 5 * run.usage.elapsed,
@@ -106,7 +60,7 @@ pub fn audit(options: &Options) -> Result<Exit> {
     let (mut disagreements, mut broken) = (0, 0);
     for claim in &claims {
         let place = format!("{}:{} {}", claim.file, claim.location.0, claim.id);
-        match bench.with_edit(claim, limit)? {
+        match bench.with_edit(claim, &report.sources[&claim.file], limit)? {
             Trial::DoesNotCompile(output) => {
                 broken += 1;
                 println!(
@@ -114,15 +68,16 @@ pub fn audit(options: &Options) -> Result<Exit> {
                     output.lines().find(|line| line.starts_with("error")).unwrap_or_default()
                 );
             }
-            Trial::Ran(run) if has_passed(&run) == matches!(claim.status, "Survived" | "NoCoverage") => {
-                println!("{place}: agrees ({})", claim.status)
+            Trial::Ran(run) if has_passed(&run) == claim.status.is_undetected() => {
+                println!("{place}: agrees ({})", claim.status.in_schema())
             }
             Trial::Ran(run) => {
                 disagreements += 1;
                 let real = if has_passed(&run) { "passes" } else { "fails" };
                 println!(
                     "{place}: DISAGREES: reported {}, but `cargo test` {real} with {:?} here",
-                    claim.status, claim.replacement
+                    claim.status.in_schema(),
+                    claim.replacement
                 );
             }
         }
@@ -135,17 +90,17 @@ pub fn audit(options: &Options) -> Result<Exit> {
     Ok(if disagreements == 0 { Exit::Passed } else { Exit::Undetected })
 }
 
-fn choose<'a>(mut claims: Vec<Claim<'a>>, options: &Options) -> Result<Vec<Claim<'a>>> {
-    claims.retain(|claim| !matches!(claim.status, "Ignored" | "Pending"));
+fn choose<'a>(mut claims: Vec<&'a Entry>, options: &Options) -> Result<Vec<&'a Entry>> {
+    claims.retain(|claim| claim.status.is_detected() || claim.status.is_undetected());
     for id in &options.ids {
-        ensure!(claims.iter().any(|claim| claim.id == id), "the report has no verdict for `{id}`");
+        ensure!(claims.iter().any(|claim| claim.id == *id), "the report has no verdict for `{id}`");
     }
     if !options.ids.is_empty() {
-        claims.retain(|claim| options.ids.iter().any(|id| id == claim.id));
+        claims.retain(|claim| options.ids.contains(&claim.id));
     } else if !options.all {
         fastrand::Rng::with_seed(options.seed).shuffle(&mut claims);
         claims.truncate(options.sample);
-        claims.sort_by_key(|claim| (claim.file, claim.location));
+        claims.sort_by_key(|claim| (&claim.file, claim.location));
     }
     ensure!(!claims.is_empty(), "there is no verdict to check\nnext: run `cargo mutandis run` without a filter");
     Ok(claims)
@@ -219,16 +174,16 @@ impl Bench {
         Ok(Trial::Ran(run_supervised(tests, Limits::lasting(limit))?))
     }
 
-    fn with_edit(&self, claim: &Claim, limit: Duration) -> Result<Trial> {
-        let path = self.copy.package.workspace_root.join(claim.file);
+    fn with_edit(&self, claim: &Entry, source: &Source, limit: Duration) -> Result<Trial> {
+        let path = self.copy.package.workspace_root.join(&claim.file);
         ensure!(
             path.canonicalize()?.starts_with(self.copy.package.workspace_root.canonicalize()?),
             "{} is outside the workspace, so it cannot be edited in a copy",
             claim.file
         );
-        fs::write(&path, claim.edited().with_context(|| format!("the location of {} is not in its file", claim.id))?)?;
+        fs::write(&path, claim.applied_to(source))?;
         let trial = self.test(limit);
-        fs::write(&path, &claim.source.text)?;
+        fs::write(&path, &source.text)?;
         trial
     }
 }

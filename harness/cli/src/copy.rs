@@ -73,7 +73,7 @@ impl Copy {
     pub fn cargo(&self) -> Command {
         let mut command = cargo();
         command.envs(["CARGO_TARGET_DIR", "CARGO_BUILD_BUILD_DIR"].map(|name| (name, &self.package.target_directory)));
-        // Nobody debugs the copy.
+        // The copy is seldom debugged.
         command.env("CARGO_PROFILE_DEV_DEBUG", "false").current_dir(&self.package.root);
         command
     }

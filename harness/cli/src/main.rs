@@ -3,9 +3,11 @@
 mod audit;
 mod copy;
 mod init;
+mod merge;
 mod net;
 mod package;
 mod run;
+mod stored;
 mod text;
 
 use std::process::ExitCode;
@@ -32,6 +34,8 @@ enum Action {
     Run(run::Options),
     /// Check the last report: make its edits in a copy, and run plain `cargo test`
     Audit(audit::Options),
+    /// Join the reports of shards into one
+    Merge(merge::Options),
 }
 
 fn main() -> ExitCode {
@@ -39,6 +43,7 @@ fn main() -> ExitCode {
     let act = move || match action {
         Action::Init(options) => init::init(&options).map(|()| Exit::Passed.into()),
         Action::Run(options) => run::run(&options),
+        Action::Merge(options) => merge::merge(&options).map(ExitCode::from),
         Action::Audit(options) => audit::audit(&options).map(ExitCode::from),
     };
     let thread = std::thread::Builder::new().stack_size(STACK_SIZE).spawn(act).expect("a thread can start");

@@ -25,6 +25,8 @@ pub struct Package {
     pub is_edition_2015: bool,
     pub is_set_up: bool,
     pub targets: Vec<Target>,
+    /// Where its settings, or the workspace's, send the reports.
+    pub reports: Option<PathBuf>,
 }
 
 #[derive(Clone)]
@@ -87,10 +89,15 @@ impl Choice {
             };
             Target { role, root: path(&target["src_path"]) }
         };
+        let workspace_root = path(&metadata["workspace_root"]);
+        let reports = [(package, root_of(package)), (&metadata, workspace_root.clone())]
+            .into_iter()
+            .find_map(|(table, folder)| Some(folder.join(table["metadata"]["mutandis"]["report-dir"].as_str()?)));
         Ok(Package {
+            reports,
             name: package["name"].as_str().unwrap_or_default().into(),
             root: root_of(package),
-            workspace_root: path(&metadata["workspace_root"]),
+            workspace_root,
             target_directory: path(&metadata["target_directory"]),
             is_edition_2015: package["edition"] == "2015",
             is_set_up: package["features"]["mutation"].is_array()
@@ -105,7 +112,12 @@ impl Package {
         self.root.join("Cargo.toml")
     }
 
-    /// Where the report and the scratch copies go.
+    pub fn report_directory(&self) -> PathBuf {
+        let told = std::env::var_os("MUTANDIS_REPORT_DIR").filter(|folder| !folder.is_empty()).map(PathBuf::from);
+        told.or_else(|| self.reports.clone()).unwrap_or_else(|| self.output_directory())
+    }
+
+    /// Where the scratch copies go, and by default the reports.
     pub fn output_directory(&self) -> PathBuf {
         self.target_directory.join("mutandis").join(&self.name)
     }

@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::process::ExitCode;
 
 use anyhow::{Context, Result, ensure};
-use mutandis_harness::__private::{Exit, cargo, tie};
+use mutandis_harness::__private::{Exit, Origin as Whereabouts, cargo, publish, tie};
 
 use crate::copy::Copy;
 use crate::init::{self, Origin};
@@ -82,23 +82,21 @@ pub fn run(options: &Options) -> Result<ExitCode> {
         command.envs(
             (copy.is_some() && std::env::var_os("CARGO_INCREMENTAL").is_none()).then_some(("CARGO_INCREMENTAL", "0")),
         );
+        if copy.is_some() && options.arguments.iter().any(|word| word.to_string_lossy().starts_with("--debugger")) {
+            command.env("CARGO_PROFILE_DEV_DEBUG", "true");
+        }
         command.arg("test").arg("--manifest-path").arg(package.manifest()).args(options.for_cargo());
         command
     };
     if !net::build(package, &cargo_test)? {
         // The last report no longer describes this code.
-        let _ = std::fs::remove_file(original.output_directory().join("report.json"));
+        publish::withdraw(&original.report_directory())?;
         return Ok(Exit::NoVerdicts.into());
     }
     let mut harness = cargo_test();
     harness.args(["--test", "mutation", "--"]);
-    if copy.is_some() {
-        harness
-            .arg("--report-dir")
-            .arg(original.output_directory())
-            .arg("--project-root")
-            .arg(&original.workspace_root);
-    }
+    let (workspace_root, output_directory) = (original.workspace_root.clone(), original.output_directory());
+    Whereabouts { workspace_root, output_directory, called_from: std::env::current_dir()? }.tell(&mut harness);
     let status = tie(&mut harness).args(&options.arguments).status().context("could not run cargo")?;
     Ok(status.code().and_then(|code| u8::try_from(code).ok()).map_or(Exit::NoVerdicts.into(), ExitCode::from))
 }

@@ -1,8 +1,8 @@
 //! Finds the test binaries, by asking cargo to build them.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
 use serde_json::Value;
 
@@ -19,6 +19,18 @@ pub struct Binary {
     pub package: &'static Package,
     /// What asks cargo for this binary alone, if it is the package's own and not optimised.
     pub selector: Option<String>,
+    pub modified: Option<SystemTime>,
+}
+
+fn modified(path: &Path) -> Option<SystemTime> {
+    path.metadata().and_then(|metadata| metadata.modified()).ok()
+}
+
+impl Binary {
+    /// Another cargo may have built it again, with other mutants.
+    pub fn was_replaced(&self) -> bool {
+        modified(&self.path) != self.modified
+    }
 }
 
 pub struct Artifacts {
@@ -116,6 +128,7 @@ impl Project {
             selector: (package.id == self.package.id && test["profile"]["opt_level"] == "0")
                 .then(|| selector(&test["target"])),
             path: text(&test["executable"]).into(),
+            modified: modified(text(&test["executable"]).as_ref()),
             source: self.relative(text(&test["target"]["src_path"]).as_ref()),
             package,
         };

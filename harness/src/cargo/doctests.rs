@@ -3,19 +3,24 @@
 //! `cargo test --doc` is given the harness as its runner, which keeps each executable and fails.
 //! rustdoc then prints the runner's output under the doctest's name.
 
-use std::hash::{DefaultHasher, Hash, Hasher};
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::{fs, io};
 
 use super::{Artifacts, Project, command, failure, output_of, run};
 use crate::error::{Context, Result};
+use crate::files;
+use crate::memory::digest;
+use crate::snapshot::Snapshot;
 
 /// Followed by a folder and an executable, this makes the harness act as the runner.
 pub const KEEP_ARGUMENT: &str = "--mutandis-keep-doctest";
 
 const KEPT: &str = "mutandis kept ";
 const TRANSCRIPT: &str = "rustdoc.txt";
+const CHECK: &str = "check";
+const IN_USE: &str = "in-use";
 
 pub struct Doctest {
     pub name: String,
@@ -40,20 +45,34 @@ pub fn keep(folder: &Path, executable: &Path) -> io::Result<()> {
 pub fn collect(project: &Project, artifacts: &Artifacts) -> Result<Vec<Doctest>> {
     let cache = project.output_directory().join("doctests");
     let folder = cache.join(format!("{:016x}", stamp(project, artifacts)));
-    if !folder.exists() {
+    let _compiling = files::lock(&cache.with_extension("lock"))?;
+    if fs::read_to_string(folder.join(CHECK)).ok() != Some(check(&folder)) {
         crate::progress::say("compiling the doctests");
-        let partial = folder.with_extension(std::process::id().to_string());
-        let is_stale = |path: &PathBuf| path.file_stem() != folder.file_stem();
-        for stale in cache.read_dir().into_iter().flatten().flatten().map(|entry| entry.path()).filter(is_stale) {
-            // Another run may be removing it too.
-            let _ = fs::remove_dir_all(stale);
+        for old in cache.read_dir().into_iter().flatten().flatten().map(|entry| entry.path()) {
+            if old == folder || !files::open(&old.join(IN_USE)).is_ok_and(|file| file.try_lock().is_err()) {
+                let _ = fs::remove_dir_all(old);
+            }
         }
-        fs::create_dir_all(&partial).context("create the doctest cache")?;
-        compile(project, &partial)?;
-        // The rename fails if another run was first.
-        fs::rename(&partial, &folder).or_else(|_| fs::remove_dir_all(&partial)).context("keep the doctests")?;
+        fs::create_dir_all(&folder).context("create the doctest cache")?;
+        compile(project, &folder)?;
+        fs::write(folder.join(CHECK), check(&folder)).context("keep the doctests")?;
     }
+    // Until this process ends, no other run removes them.
+    crate::keep(files::open(&folder.join(IN_USE))?).lock_shared().context("lock the doctest cache")?;
     read(&folder).context("read the doctest cache")
+}
+
+/// Changes if the cache is damaged.
+fn check(folder: &Path) -> String {
+    let files = Snapshot::of(folder, |_| true)
+        .0
+        .into_iter()
+        .filter(|(file, _)| is_kept(file.as_os_str()) || file == TRANSCRIPT);
+    digest(files.map(|(file, stamp)| (file, stamp.length, stamp.modified)).collect::<Vec<_>>()).to_string()
+}
+
+fn is_kept(file: &OsStr) -> bool {
+    ["", TRANSCRIPT, CHECK, IN_USE].iter().all(|other| file != *other)
 }
 
 /// Changes whenever a doctest might: documents included only under `cfg(doctest)` rebuild no library.
@@ -63,12 +82,8 @@ fn stamp(project: &Project, artifacts: &Artifacts) -> u64 {
     };
     let texts = project.snapshot().0.into_keys().filter(is_text).map(|file| project.workspace_root.join(file));
     let files = artifacts.libraries.iter().cloned().chain(texts);
-    let mut hasher = DefaultHasher::new();
-    std::env::var_os("RUSTDOCFLAGS").hash(&mut hasher);
-    for file in files {
-        (&file, file.metadata().and_then(|metadata| metadata.modified()).ok()).hash(&mut hasher);
-    }
-    hasher.finish()
+    let files = files.map(|file| (file.metadata().and_then(|metadata| metadata.modified()).ok(), file));
+    digest((std::env::var_os("RUSTDOCFLAGS"), files.collect::<Vec<_>>()))
 }
 
 fn compile(project: &Project, folder: &Path) -> Result<()> {
@@ -112,7 +127,7 @@ fn read(folder: &Path) -> io::Result<Vec<Doctest>> {
     let transcript = fs::read_to_string(folder.join(TRANSCRIPT))?;
     let mut files: Vec<_> =
         folder.read_dir()?.map(|entry| entry.map(|entry| entry.file_name())).collect::<io::Result<_>>()?;
-    files.retain(|file| file != TRANSCRIPT);
+    files.retain(|file| is_kept(file));
     files.sort();
     let named: Vec<_> = failures(&transcript).filter_map(|(name, text)| Some((name, kept_in(text).next()?))).collect();
     let mut doctests = Vec::new();

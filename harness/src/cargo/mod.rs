@@ -2,6 +2,7 @@
 
 mod artifacts;
 pub mod doctests;
+mod origin;
 mod package;
 
 use std::path::{Path, PathBuf};
@@ -14,6 +15,7 @@ use crate::error::{Context, Error, Result};
 use crate::process::{self, End};
 use crate::snapshot::Snapshot;
 pub use artifacts::{Artifacts, Binary};
+pub use origin::Origin;
 pub use package::Package;
 
 /// What was known when the harness was compiled.
@@ -26,6 +28,7 @@ pub struct Build {
     pub target_tmp: &'static str,
     pub features: &'static [&'static str],
     pub target: Option<&'static str>,
+    pub operators: crate::silence::Operators,
 }
 
 pub struct Project {
@@ -37,6 +40,8 @@ pub struct Project {
     /// Arguments for `cargo test` that choose the profile and the target.
     pub profile_arguments: Vec<String>,
     has_own_target_directory: bool,
+    pub workspace_settings: Value,
+    pub origin: Origin,
 }
 
 /// Cargo, without the variables that it gives to tests: build scripts would see them change and run again.
@@ -112,18 +117,41 @@ impl Project {
         let has_own_target_directory = built_in != path("build_directory").as_ref().unwrap_or(&configured);
         let members: Vec<_> = metadata["packages"].as_array().into_iter().flatten().filter_map(Package::read).collect();
         let package = members.iter().find(|member| member.name == build.package).cloned();
+        let package =
+            package.ok_or(std::io::ErrorKind::NotFound.into()).context("find the package in its workspace")?;
+        let workspace_root = path("workspace_root").unwrap_or_default();
+        let target_directory = if has_own_target_directory { built_in.into() } else { configured.clone() };
+        let origin = Origin::told().unwrap_or_else(|| Origin {
+            workspace_root: workspace_root.clone(),
+            output_directory: target_directory.join("mutandis").join(build.package),
+            called_from: package.root.clone(),
+        });
         Ok(Self {
             build,
-            package: package.ok_or(std::io::ErrorKind::NotFound.into()).context("find the package in its workspace")?,
+            package,
             members,
-            workspace_root: path("workspace_root").unwrap_or_default(),
-            target_directory: if has_own_target_directory { built_in.into() } else { configured.clone() },
+            workspace_root,
+            target_directory,
             profile_arguments: profile_arguments.collect(),
             has_own_target_directory,
+            workspace_settings: metadata["metadata"]["mutandis"].clone(),
+            origin,
         })
     }
 
-    /// Where the report and the caches go.
+    /// A path of the workspace, in the user's own checkout.
+    pub fn original(&self, path: &Path) -> PathBuf {
+        self.origin.workspace_root.join(path.strip_prefix(&self.workspace_root).unwrap_or(path)).components().collect()
+    }
+
+    /// [`Project::relative`], for a file of the user's own checkout by any of its names.
+    pub fn relative_to_origin(&self, path: &Path) -> String {
+        let [path, root] =
+            [path, &self.origin.workspace_root].map(|path| path.canonicalize().unwrap_or_else(|_| path.into()));
+        self.relative(path.strip_prefix(root).unwrap_or(&path))
+    }
+
+    /// Where the caches go.
     pub fn output_directory(&self) -> PathBuf {
         self.target_directory.join("mutandis").join(self.build.package)
     }

@@ -13,6 +13,7 @@ pub struct Package {
     pub root: PathBuf,
     /// What cargo would tell its tests, where that differs from what it told the harness.
     pub variables: Vec<(String, OsString)>,
+    pub settings: Value,
 }
 
 impl Package {
@@ -25,6 +26,7 @@ impl Package {
             id: package["id"].as_str()?.into(),
             root: Path::new(package["manifest_path"].as_str()?).parent()?.into(),
             variables: variables.into(),
+            settings: package["metadata"]["mutandis"].clone(),
         })
     }
 }

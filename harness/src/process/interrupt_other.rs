@@ -7,3 +7,9 @@ pub fn is_requested() -> bool {
 }
 
 pub fn obey() {}
+
+pub fn parent() -> u32 {
+    0
+}
+
+pub fn follow(_: u32) {}

@@ -8,6 +8,19 @@ static SIGNAL: AtomicI32 = AtomicI32::new(0);
 /// The cargo that started this process, or 0. It passes no signal on when it is ended.
 static CARGO: AtomicU32 = AtomicU32::new(0);
 
+/// A process that is not the parent, and whose end is a request too; or 0.
+static FOLLOWED: AtomicU32 = AtomicU32::new(0);
+
+pub fn parent() -> u32 {
+    parent_id()
+}
+
+/// Takes the end of this process for a request, in place of the parent's.
+pub fn follow(process: u32) {
+    CARGO.store(0, Relaxed);
+    FOLLOWED.store(process, Relaxed);
+}
+
 pub fn listen() {
     extern "C" fn on_signal(signal: libc::c_int) {
         SIGNAL.store(signal, Relaxed);
@@ -26,8 +39,10 @@ pub fn listen() {
 }
 
 pub fn is_requested() -> bool {
-    let cargo = CARGO.load(Relaxed);
-    SIGNAL.load(Relaxed) != 0 || cargo != 0 && cargo != parent_id()
+    let (cargo, followed) = (CARGO.load(Relaxed), FOLLOWED.load(Relaxed));
+    // SAFETY: takes no pointers. Signal 0 only asks whether the process exists.
+    let has_ended = || unsafe { libc::kill(followed as libc::pid_t, 0) } != 0;
+    SIGNAL.load(Relaxed) != 0 || cargo != 0 && cargo != parent_id() || followed != 0 && has_ended()
 }
 
 /// Ends the process as the signal would have, if one came.

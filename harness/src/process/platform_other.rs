@@ -38,3 +38,7 @@ pub fn physical_memory() -> Option<u64> {
 pub fn share_board(_: &mut Command, _: File) {}
 
 pub fn isolate(_: &mut Command, _: Option<u64>) {}
+
+pub fn keep_terminal(command: &mut Command) -> &mut Command {
+    command
+}

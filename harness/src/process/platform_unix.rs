@@ -83,3 +83,9 @@ pub fn isolate(command: &mut Command, memory: Option<u64>) {
     // SAFETY: the closure makes system calls only.
     unsafe { command.process_group(0).pre_exec(limit) };
 }
+
+/// Undoes the group that [`isolate`] gives, since only the terminal's own group may read from it.
+pub fn keep_terminal(command: &mut Command) -> &mut Command {
+    // SAFETY: takes no pointers.
+    command.process_group(unsafe { libc::getpgrp() })
+}

@@ -19,6 +19,8 @@ pub struct Settings {
     #[cfg_attr(not(target_os = "linux"), expect(dead_code, reason = "there is only one"))]
     pub backend: Backend,
     pub threads: usize,
+    /// Whether libtest lets the output of tests through.
+    pub shows_output: bool,
     /// What the user lets tests write to.
     pub grants: Vec<PathBuf>,
     pub scratch: PathBuf,

@@ -4,7 +4,7 @@ use std::ffi::OsStr;
 use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::process::{Command, ExitStatus};
 
 use mutandis::protocol::{BOARD_VARIABLE, Board};
 
@@ -71,9 +71,7 @@ impl Worker {
     /// What a killed test leaves behind could fail the next one.
     fn run_and_tidy(&mut self, tests: &[&Test], leash: Leash, limits: Limits) -> io::Result<Run> {
         let project = self.pool.settings.project;
-        if self.uses_mirror(leash) && self.mirror.is_none() {
-            self.mirror = Some(Mirror::create(project, self.folder.join("copy"))?);
-        }
+        self.provide_mirror(leash)?;
         let target_tmp = Path::new(project.build.target_tmp);
         let list_target_tmp = || Snapshot::of(target_tmp, |_| false);
         let may_write_there = self.uses_mirror(leash) && (leash == Leash::Granted || !self.pool.means.can_confine());
@@ -92,12 +90,37 @@ impl Worker {
         Ok(run)
     }
 
+    fn arguments<'a>(&self, tests: &[&'a Test]) -> Vec<&'a OsStr> {
+        match tests[0].style {
+            Style::Libtest { .. } => {
+                libtest::arguments(tests.iter().map(|test| &*test.name), self.pool.settings.shows_output)
+            }
+            Style::Program { .. } => Vec::new(),
+        }
+    }
+
+    /// Starts a debugger on a test. Both are confined, and have the terminal and no limits.
+    pub fn debug(&mut self, test: &Test, leash: Leash, debugger: &str) -> io::Result<ExitStatus> {
+        self.provide_mirror(leash)?;
+        let mut words = debugger.split_whitespace();
+        let program = words.next().unwrap_or_default();
+        let separator = [("gdb", "--args"), ("lldb", "--")].into_iter().find(|(name, _)| program.ends_with(name));
+        let mut command = self.prepare(Command::new(program), test, leash)?;
+        command.args(words.clone()).args(separator.map(|(_, word)| word).filter(|&word| words.last() != Some(word)));
+        command.arg(&test.executable).args(self.arguments(&[test])).envs(test.variable()).env("RUST_BACKTRACE", "1");
+        platform::keep_terminal(platform::tie(&mut command)).status()
+    }
+
+    fn provide_mirror(&mut self, leash: Leash) -> io::Result<()> {
+        if self.uses_mirror(leash) && self.mirror.is_none() {
+            self.mirror = Some(Mirror::create(self.pool.settings.project, self.folder.join("copy"))?);
+        }
+        Ok(())
+    }
+
     fn start(&mut self, tests: &[&Test], leash: Leash, limits: Limits) -> io::Result<Run> {
         let first = tests[0];
-        let arguments: Vec<&OsStr> = match first.style {
-            Style::Libtest { .. } => libtest::arguments(tests.iter().map(|test| test.name.as_str())),
-            Style::Program { .. } => Vec::new(),
-        };
+        let arguments = self.arguments(tests);
         let variable = first.variable();
         let variable = variable.as_ref().map(|(name, value)| (OsStr::new(name), OsStr::new(value)));
         #[cfg(target_os = "linux")]

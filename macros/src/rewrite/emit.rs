@@ -74,8 +74,13 @@ impl Switch {
 
     /// The variant that is on, or 0. A probe takes any visit to infect all variants.
     pub fn choice(self) -> TokenStream {
+        self.choice_by(quote_spanned!(self.span=> choose(#self)))
+    }
+
+    /// The variant that is on, or 0, from a call of one of the runtime's probing methods.
+    pub fn choice_by(self, call: TokenStream) -> TokenStream {
         let idle = self.idle();
-        quote_spanned!(self.span=> (if #idle { 0u8 } else { __MUTANDIS.choose(#self) }))
+        quote_spanned!(self.span=> (if #idle { 0u8 } else { __MUTANDIS.#call }))
     }
 
     pub fn off(self) -> TokenStream {
@@ -98,7 +103,16 @@ impl Switch {
 
     /// The original comes first, so that it drives inference.
     pub fn select(self, original: impl ToTokens, variants: impl IntoIterator<Item = TokenStream>) -> TokenStream {
-        let (choice, arms) = (self.choice(), self.arms(variants));
+        self.select_by(self.choice(), original, variants)
+    }
+
+    pub fn select_by(
+        self,
+        choice: TokenStream,
+        original: impl ToTokens,
+        variants: impl IntoIterator<Item = TokenStream>,
+    ) -> TokenStream {
+        let arms = self.arms(variants);
         quote_spanned!(self.span=> match #choice { 0u8 => (#original), #arms })
     }
 

@@ -5,7 +5,7 @@
 
 mod analysis;
 mod attributes;
-mod catalogue;
+pub mod catalogue;
 mod edit;
 mod emit;
 mod function;

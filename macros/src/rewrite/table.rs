@@ -132,6 +132,11 @@ impl Table {
         (ordered && start < end).then(|| format!("{start}{FIELD}{end}{}", splices.collect::<String>()))
     }
 
+    /// Says that the probe of a comparison speaks for a mutant: by which `bit`, and at which `gaps` they differ.
+    pub fn watch(&mut self, (site, variant): (u32, usize), comparison: Switch, bit: usize, gaps: u8) {
+        self.record(&[&'W', &"", &site, &variant, &comparison.site, &bit, &gaps]);
+    }
+
     /// Changes whenever a site or a loop is added.
     pub fn progress(&self) -> u32 {
         self.sites + self.counters

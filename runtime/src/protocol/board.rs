@@ -2,7 +2,7 @@
 //!
 //! The harness writes the mode, the active mutant and the budgets; the processes write what they
 //! reach. It survives any crash of theirs. Layout: the header, a sorted directory of functions,
-//! the log of functions entered, then one [`Region`] for each function.
+//! the log of functions entered, one [`Region`] for each function, then the samples.
 
 use std::fs::File;
 use std::io;
@@ -11,7 +11,9 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use memmap2::MmapRaw;
 
-const SIGNATURE: u64 = u64::from_le_bytes(*b"mutandi2");
+use super::{SAMPLED_VISITS, Sample, Sight};
+
+const SIGNATURE: u64 = u64::from_le_bytes(*b"mutandi3");
 
 const SIGNED: usize = 0;
 const MODE: usize = 1;
@@ -20,7 +22,9 @@ const ENTERED: usize = 3;
 const HEADROOM: usize = 4;
 const EXACT: usize = 5;
 const ENDING: usize = 6;
-const HEADER: usize = 7;
+const SAMPLES: usize = 7;
+const SAMPLES_AT: usize = 8;
+const HEADER: usize = 9;
 
 /// Key, offset of the region, counters, sites.
 const DIRECTORY_ENTRY: usize = 4;
@@ -65,7 +69,9 @@ impl Board {
         let mut offset = HEADER + functions.len() * (DIRECTORY_ENTRY + 1);
         let regions: usize = functions.iter().map(|shape| Region::size(shape.counters, shape.sites)).sum();
         let file = File::options().read(true).write(true).create_new(true).open(path)?;
-        file.set_len(((offset + regions) * size_of::<u64>()) as u64)?;
+        // The pages that no test fills cost nothing.
+        let samples = functions.iter().map(|shape| shape.sites * 2 * SAMPLED_VISITS as usize).sum::<usize>();
+        file.set_len(((offset + regions + samples * Sample::WORDS) * size_of::<u64>()) as u64)?;
         let board = Self { map: MmapRaw::map_raw(&file)? };
         let words = board.words();
         for (entry, shape) in words[HEADER..].chunks(DIRECTORY_ENTRY).zip(functions) {
@@ -75,6 +81,7 @@ impl Board {
             }
             offset += Region::size(shape.counters, shape.sites);
         }
+        words[SAMPLES_AT].store(offset as u64, Relaxed);
         words[FUNCTIONS].store(functions.len() as u64, Relaxed);
         words[SIGNED].store(SIGNATURE, Relaxed);
         Ok(board)
@@ -114,6 +121,8 @@ impl Board {
             }
         }
         let words = self.words();
+        self.sample_slots().for_each(|slot| slot[0].store(0, Relaxed));
+        words[SAMPLES].store(0, Relaxed);
         words[ENTERED].store(0, Relaxed);
         words[ENDING].store(0, Relaxed);
         words[HEADROOM].store(headroom, Relaxed);
@@ -172,6 +181,21 @@ impl Board {
         functions
     }
 
+    fn sample_slots(&self) -> impl Iterator<Item = &[AtomicU64]> {
+        self.words()[self.number(SAMPLES_AT)..].chunks(Sample::WORDS).take(self.number(SAMPLES))
+    }
+
+    pub(crate) fn add_sample(&self, sample: &Sample) {
+        let start = self.number(SAMPLES_AT) + self.words()[SAMPLES].fetch_add(1, Relaxed) as usize * Sample::WORDS;
+        if let Some(slot) = self.words().get(start..start + Sample::WORDS) {
+            sample.write(|place, word| slot[place].store(word, Relaxed));
+        }
+    }
+
+    pub fn samples(&self) -> impl Iterator<Item = Sample> {
+        self.sample_slots().filter_map(|slot| Sample::read(|place| slot[place].load(Relaxed)))
+    }
+
     pub(crate) fn end(&self, ending: Ending) {
         let word = match ending {
             Ending::Unfit => 1,
@@ -210,11 +234,11 @@ impl<'a> Region<'a> {
     const ACTIVE: usize = 1;
     const COUNTERS: usize = 2;
 
-    /// From the low end, a site's word has a bit for each infected variant, a count of visits, and a
-    /// count of visits that have not ended.
+    /// From the low end, a site's word has a [`Sight`], a bit that says that the probe has stopped
+    /// looking, a count of visits, and a count of visits that have not ended.
+    pub(crate) const SETTLED: u64 = 1 << 24;
     pub(crate) const VISIT: u64 = 1 << 32;
     pub(crate) const OPEN: u64 = 1 << 48;
-    pub(crate) const ALL_INFECTED: u64 = Self::VISIT - 1;
 
     fn size(counters: usize, sites: usize) -> usize {
         Self::COUNTERS + 2 * counters + sites
@@ -249,13 +273,14 @@ impl<'a> Region<'a> {
         &self.words[Self::COUNTERS + 2 * self.counters..]
     }
 
-    /// Each site that was reached, with a bit (the lowest for variant 1) for each mutant that
-    /// might have made a difference there.
-    pub fn reached(self) -> impl Iterator<Item = (usize, u32)> + 'a {
+    /// Each site that was reached, with what was seen there and the visits that were counted.
+    pub fn reached(self) -> impl Iterator<Item = (usize, Sight, u16)> + 'a {
         let words = self.sites().iter().map(|word| word.load(Relaxed));
-        words
-            .enumerate()
-            .filter(|&(_, word)| word != 0)
-            .map(|(site, word)| (site, if word >= Self::OPEN { u32::MAX } else { word as u32 }))
+        words.enumerate().filter(|&(_, word)| word != 0).map(|(site, word)| {
+            let seen = Sight { infected: word as u8, differed: (word >> 8) as u8, unknown: (word >> 16) as u8 };
+            let is_whole = word < Self::OPEN && word & Self::SETTLED == 0;
+            let sight = if is_whole { seen } else { Sight { differed: seen.differed, ..Sight::BLIND } };
+            (site, sight, (word / Self::VISIT) as u16)
+        })
     }
 }

@@ -1,6 +1,7 @@
 //! Where the harness and a test process meet. Not a public interface.
 
 mod board;
+mod sight;
 
 use std::ffi::OsStr;
 use std::time::Duration;
@@ -8,6 +9,7 @@ use std::time::Duration;
 #[cfg(target_os = "linux")]
 pub use crate::server::serve;
 pub use board::{Board, Ending, Mode, Region, Shape};
+pub use sight::{Kind, SAMPLED_VISITS, Sample, Sight, Value};
 
 /// Holds the path of the [`Board`]. It does nothing unless a harness has written that file.
 pub const BOARD_VARIABLE: &str = "MUTANDIS_BOARD";

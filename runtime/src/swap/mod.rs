@@ -33,6 +33,11 @@ pub fn cast<T, Original>(value: T) -> Original {
     unsafe { std::mem::transmute_copy(&ManuallyDrop::new(value)) }
 }
 
+/// For a branch that is never taken, and must not be seen to diverge.
+pub fn never<T>() -> T {
+    unreachable!()
+}
+
 pub fn not<T>(value: T) -> T {
     cast(!cast::<T, bool>(value))
 }

@@ -5,6 +5,7 @@ use std::cmp::Ordering;
 use std::time::Duration;
 
 use super::{cast, unfit};
+use crate::protocol::{Kind, Value};
 
 #[derive(Clone, Copy)]
 pub enum Operator {
@@ -18,6 +19,14 @@ pub enum Operator {
     BitXor,
     Shl,
     Shr,
+}
+
+impl Operator {
+    /// By the numbers that generated code gives them.
+    pub(crate) const ALL: [Self; 10] = {
+        use Operator::*;
+        [Add, Sub, Mul, Div, Rem, BitAnd, BitOr, BitXor, Shl, Shr]
+    };
 }
 
 #[derive(Clone, Copy)]
@@ -62,6 +71,41 @@ macro_rules! scalars {
                     (Self::Bool(l), BitXor, Self::Bool(r)) => Self::Bool(l ^ r),
                     _ => unfit(),
                 }
+            }
+
+            /// `None` where the operation would panic, or does not exist.
+            pub(crate) fn checked(self, operator: Operator, right: Self) -> Option<Self> {
+                use Operator::*;
+                let amount = || u32::try_from(right.value().bits).ok();
+                Some(match (self, operator, right) {
+                    $(
+                        (Self::$Int(l), Shl, _) => Self::$Int(l.checked_shl(amount()?)?),
+                        (Self::$Int(l), Shr, _) => Self::$Int(l.checked_shr(amount()?)?),
+                        (Self::$Int(l), _, Self::$Int(r)) => Self::$Int(match operator {
+                            Add => l.checked_add(r)?,
+                            Sub => l.checked_sub(r)?,
+                            Mul => l.checked_mul(r)?,
+                            Div => l.checked_div(r)?,
+                            Rem => l.checked_rem(r)?,
+                            _ => return Some(self.apply(operator, right)),
+                        }),
+                    )*
+                    $((Self::$Float(_), Add | Sub | Mul | Div | Rem, Self::$Float(_)) => self.apply(operator, right),)*
+                    (Self::Bool(_), BitAnd | BitOr | BitXor, Self::Bool(_)) => self.apply(operator, right),
+                    _ => return None,
+                })
+            }
+
+            pub(crate) fn value(self) -> Value {
+                let (kind, bits) = match self {
+                    $(Self::$Int(value) => (if <$int>::MIN == 0 { Kind::Unsigned } else { Kind::Signed }, value as u128),)*
+                    Self::F32(value) => (Kind::Single, f64::from(value).to_bits().into()),
+                    Self::F64(value) => (Kind::Double, value.to_bits().into()),
+                    Self::Char(value) => (Kind::Char, value as u128),
+                    Self::Bool(value) => (Kind::Bool, value as u128),
+                    Self::Time(value) => (Kind::Nanoseconds, value.as_nanos()),
+                };
+                Value { kind, bits }
             }
 
             fn call(self, method: Method, right: Self) -> Option<Self> {
@@ -123,13 +167,13 @@ macro_rules! scalars {
     };
     (@all $($Name:ident $type:ty),*) => {
         #[derive(Clone, Copy)]
-        enum Scalar {
+        pub(crate) enum Scalar {
             $($Name($type),)*
         }
 
         impl Scalar {
             /// The primitive of type `id` at `place`, or behind the reference there.
-            fn read(id: TypeId, place: *const ()) -> Option<Self> {
+            pub(crate) fn read(id: TypeId, place: *const ()) -> Option<Self> {
                 $(if id == TypeId::of::<$type>() {
                     // SAFETY: the place is live and has this type.
                     return Some(Self::$Name(unsafe { place.cast::<$type>().read_unaligned() }));
@@ -182,8 +226,26 @@ fn put<T: 'static>(value: T, id: TypeId, place: *mut ()) -> bool {
 }
 
 impl Scalar {
+    pub(crate) fn find<T: ?Sized>(place: *const T) -> Option<Self> {
+        Self::read(typeid::of::<T>(), place.cast())
+    }
+
     fn at<T: ?Sized>(place: *const T) -> Self {
-        Self::read(typeid::of::<T>(), place.cast()).unwrap_or_else(|| unfit())
+        Self::find(place).unwrap_or_else(|| unfit())
+    }
+
+    /// `self - right`, within -2 and 2. Only integers and characters are ever one apart.
+    pub(crate) fn gap(self, right: Self) -> Option<i8> {
+        let (sign, value) = (self.compare(right)? as i8, self.value());
+        let is_discrete = matches!(value.kind, Kind::Unsigned | Kind::Signed | Kind::Char);
+        Some(if is_discrete && right.value().plus(sign).bits == value.bits { sign } else { 2 * sign })
+    }
+
+    pub(crate) fn is(self, number: i8) -> bool {
+        match self.value() {
+            Value { kind: Kind::Single | Kind::Double, bits } => bits == f64::from(number).to_bits().into(),
+            Value { bits, .. } => bits == number as u128,
+        }
     }
 
     fn result<O>(self, value: Option<Self>) -> O {
@@ -192,11 +254,6 @@ impl Scalar {
         // SAFETY: `write` returns only after writing an `O`.
         unsafe { output.assume_init() }
     }
-}
-
-/// The order of two primitives. `None` for other types, whose comparison may have side effects.
-pub(crate) fn compare<L: ?Sized, R: ?Sized>(left: *const L, right: *const R) -> Option<Ordering> {
-    Scalar::read(typeid::of::<L>(), left.cast())?.compare(Scalar::read(typeid::of::<R>(), right.cast())?)
 }
 
 pub fn binary<L, R, O>(operator: Operator, left: &L, right: &R) -> O {

@@ -38,13 +38,14 @@ fn like(model: &LitInt, value: u128) -> String {
     }
 }
 
+fn neighbours(value: u128, needless: Option<f64>) -> impl Iterator<Item = u128> {
+    let others = [(!is_largest(value)).then(|| value + 1), value.checked_sub(1)].into_iter().flatten();
+    others.filter(move |&other| value > 1 << 52 || Some(other as f64) != needless)
+}
+
 fn integers(literal: &LitInt, needless: Option<f64>) -> Vec<String> {
     let Ok(value) = literal.base10_parse::<u128>() else { return Vec::new() };
-    let others = [(!is_largest(value)).then(|| value + 1), value.checked_sub(1)].into_iter().flatten();
-    others
-        .filter(|&other| value > 1 << 52 || Some(other as f64) != needless)
-        .map(|other| like(literal, other))
-        .collect()
+    neighbours(value, needless).map(|other| like(literal, other)).collect()
 }
 
 fn floats(digits: &str, suffix: &str, needless: Option<f64>) -> Vec<String> {
@@ -81,6 +82,20 @@ fn variants(literal: &Lit, needless: Option<f64>) -> (Operator, Vec<String>) {
             (Operator::String, changed.map(|()| Literal::byte_string(&other).to_string()).into_iter().collect())
         }
         _ => (Operator::String, Vec::new()),
+    }
+}
+
+/// By how much each variant of an integer or an ASCII character differs from it. `None` for other literals.
+pub fn steps(literal: &Lit, needless: Option<f64>) -> Option<Vec<i8>> {
+    let step = |byte: u8| vec![next_byte(byte).wrapping_sub(byte) as i8];
+    match literal {
+        Lit::Int(number) if !number.suffix().starts_with('f') => {
+            let value = number.base10_parse().ok()?;
+            Some(neighbours(value, needless).map(|other| other.wrapping_sub(value) as i8).collect())
+        }
+        Lit::Char(character) => u8::try_from(character.value()).ok().filter(u8::is_ascii).map(step),
+        Lit::Byte(byte) => Some(step(byte.value())),
+        _ => None,
     }
 }
 

@@ -1,6 +1,6 @@
 //! `&&` and `||`, and conditions forced true or false.
 
-use proc_macro2::TokenStream;
+use proc_macro2::{Literal, TokenStream};
 use quote::quote_spanned;
 use syn::{BinOp, Expr};
 
@@ -40,6 +40,44 @@ fn flatten(chain: &mut Expr) -> Vec<Link<'_>> {
     links
 }
 
+fn opens_conjunction(links: &[Link], place: usize) -> bool {
+    !links[place].follows_and() && links.get(place + 1).is_some_and(Link::follows_and)
+}
+
+/// What a truth value says of a site's variants, as the fields of the runtime's `Sight`.
+#[derive(Clone, Copy, Default)]
+struct Sight {
+    infected: u8,
+    differed: u8,
+    unknown: u8,
+}
+
+/// For the runtime's `close`. An edit also drops the effects of code that is not silent, so its value alone cannot clear a test.
+fn sights(if_false: Sight, if_true: Sight, facts: &Facts) -> Literal {
+    let noisy = if facts.is_silent() { 0 } else { if_false.infected | if_true.infected };
+    let fields = [if_false, if_true].map(|sight| [sight.infected | noisy, sight.differed, sight.unknown]);
+    Literal::byte_string(fields.as_flattened())
+}
+
+/// The variants are those of the runtime's `step`.
+fn sights_of_link(links: &[Link], place: usize) -> Literal {
+    let (link, opens_conjunction) = (&links[place], opens_conjunction(links, place));
+    let (dropping, swapping) = (if opens_conjunction { 0b100 } else { 0b001 }, if place == 0 { 0 } else { 0b010 });
+    let both = dropping | swapping;
+    // Only the last operand surely gives the chain its value.
+    let (deciding, yielding) = match place + 1 == links.len() {
+        true => (Sight { infected: both, differed: both, unknown: 0 }, Sight::default()),
+        false => (
+            Sight { infected: both, differed: 0, unknown: both },
+            Sight { infected: swapping, differed: 0, unknown: swapping },
+        ),
+    };
+    match opens_conjunction || link.follows_and() {
+        true => sights(deciding, yielding, &link.facts),
+        false => sights(yielding, deciding, &link.facts),
+    }
+}
+
 /// Whether the expression is fixed when the crate is compiled.
 fn is_configuration(expression: &Expr) -> bool {
     match shape::without_parentheses(expression) {
@@ -67,7 +105,7 @@ impl Walker<'_> {
         let switches: Vec<_> = (0..links.len()).map(|place| self.link_site(&links, place)).collect();
         let replacement = switches.iter().flatten().next().map(|first| {
             let span = first.span;
-            let steps = links.iter().zip(&switches).map(|(link, &switch)| step(link, switch, span));
+            let steps = switches.iter().enumerate().map(|(place, &switch)| step(&links, place, switch, span));
             quote_spanned!(span=> { let mut __mutandis_state = 0u8; #(#steps)* __mutandis_state != 0u8 })
         });
         Outcome { facts, replacement }
@@ -77,7 +115,7 @@ impl Walker<'_> {
     fn link_site(&mut self, links: &[Link], place: usize) -> Option<Switch> {
         let (link, next) = (&links[place], links.get(place + 1));
         let previous = place.checked_sub(1).map(|place| &links[place]);
-        let opens_conjunction = !link.follows_and() && next.is_some_and(Link::follows_and);
+        let opens_conjunction = opens_conjunction(links, place);
         let dropping = match (previous, next) {
             (Some(previous), _) if !opens_conjunction => {
                 Edit::within(previous.extent.to(link.extent)).splice(previous.extent.end(), link.extent.end(), "")
@@ -110,17 +148,12 @@ impl Walker<'_> {
         let forced = |value: &str| Mutant::new(operator, Edit::whole(extent, value));
         if let Some(switch) = self.site(extent.first, [Some(forced("false")), may_force_true.then(|| forced("true"))]) {
             let (idle, consume, original) = (switch.idle(), switch.consume(&facts.moved), emit::take(condition));
-            // The edit also drops the condition's effects, so its value alone may not tell whether a test is infected.
-            let kept = match facts.is_silent() {
-                true => quote_spanned! {switch.span=>
-                    if #idle || __MUTANDIS.open_condition(#switch) {
-                        let __mutandis_value = (#original);
-                        if #idle { __mutandis_value } else { __MUTANDIS.close_condition(#switch, __mutandis_value) }
-                    }
-                },
-                false => {
-                    let off = switch.off();
-                    quote_spanned!(switch.span=> if #off { (#original) })
+            let changing = |variant: u8| Sight { infected: variant, differed: variant, unknown: 0 };
+            let sights = sights(changing(if may_force_true { 0b10 } else { 0 }), changing(0b01), &facts);
+            let kept = quote_spanned! {switch.span=>
+                if #idle || __MUTANDIS.open(#switch) == 0u8 {
+                    let __mutandis_value = (#original);
+                    if #idle { __mutandis_value } else { __MUTANDIS.close(#switch, #sights, __mutandis_value) }
                 }
             };
             let forced = quote_spanned!(switch.span=> (#kept else { #consume __MUTANDIS.variant(#switch) == 2u8 }));
@@ -131,7 +164,8 @@ impl Walker<'_> {
 }
 
 /// The state is 0 or 1 for the value of the current conjunction, and 2 once the chain is decided.
-fn step(link: &Link, switch: Option<Switch>, span: proc_macro2::Span) -> TokenStream {
+fn step(links: &[Link], place: usize, switch: Option<Switch>, span: proc_macro2::Span) -> TokenStream {
+    let link = &links[place];
     let (or, operand) = (!link.follows_and(), &*link.operand);
     // A later operand may diverge, and after `&&` that leaves no code unreachable.
     let shield = link.operator.map(|_| quote_spanned!(span=> true &&));
@@ -144,10 +178,15 @@ fn step(link: &Link, switch: Option<Switch>, span: proc_macro2::Span) -> TokenSt
         None if link.operator.is_none() => evaluate,
         None => quote_spanned!(span=> if #wanted { #evaluate }),
         Some(switch) => {
-            let idle = switch.idle();
+            let (idle, sights) = (switch.idle(), sights_of_link(links, place));
             let consume = link.operator.is_none().then(|| switch.consume(&link.facts.moved));
             quote_spanned! {switch.span=>
-                if if #idle { #wanted } else { __MUTANDIS.step(#switch, #or, &mut __mutandis_state) } { #evaluate } else { #consume }
+                if if #idle { #wanted } else { __MUTANDIS.step(#switch, #or, &mut __mutandis_state) } {
+                    #evaluate
+                    if #idle {} else { __MUTANDIS.close(#switch, #sights, __mutandis_state != 0u8); }
+                } else {
+                    #consume
+                }
             }
         }
     }

@@ -7,6 +7,7 @@ mod flow;
 pub mod literal;
 mod logic;
 pub mod method;
+pub mod result_probe;
 pub mod returns;
 pub mod statement;
 mod values;

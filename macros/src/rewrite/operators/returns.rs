@@ -4,6 +4,7 @@ use proc_macro2::{Span, TokenStream, TokenTree};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::{Block, Expr, GenericArgument, PathArguments, ReturnType, Signature, Stmt, Type, TypeParamBound};
 
+use super::result_probe::ResultProbe;
 use super::values::{self, Value};
 use crate::rewrite::analysis::facts::{Effects, Facts};
 use crate::rewrite::analysis::names::listed;
@@ -183,7 +184,7 @@ impl Walker<'_> {
         let extent = Extent::from(body.brace_token.span.join());
         let edit = |spelling: &str| Edit::whole(extent, format!("{{ {spelling} }}"));
         let span = emit::generated_at(signature.ident.span());
-        let sole = shape::tail(body).filter(|_| body.stmts.len() == 1);
+        let (sole, mut numbers) = (shape::tail(body).filter(|_| body.stmts.len() == 1), Vec::new());
         let (mutants, results): (Vec<_>, Vec<_>) = match returns {
             Returns::Unit if !noise::is_quiet_block(body) => {
                 (vec![Mutant::new(Operator::Body, Edit::whole(extent, "{}"))], vec![quote!(())])
@@ -198,6 +199,7 @@ impl Walker<'_> {
                 let others = results.values.iter().filter(|value| !is_default(value) && !restates(sole, value));
                 others
                     .map(|value| {
+                        numbers.extend(value.number);
                         (results.mutant(value, Operator::Body, edit(&value.spelling)), results.make(value, span))
                     })
                     .unzip()
@@ -220,8 +222,13 @@ impl Walker<'_> {
             _ => return None,
         };
         let switch = self.site(signature.ident.span(), mutants.into_iter().map(Some))?;
-        let statement =
-            switch.select(quote!(()), results.into_iter().map(|result| quote_spanned!(span=> return #result)));
+        let mut choice = switch.choice();
+        if let (Returns::Values(Results { spelled, .. }), false) = (returns, numbers.is_empty()) {
+            choice = switch.choice_by(quote_spanned!(span=> open(#switch)));
+            self.frame.result = Some(ResultProbe::new(switch, spelled, &numbers));
+        }
+        let results = results.into_iter().map(|result| quote_spanned!(span=> return #result));
+        let statement = switch.select_by(choice, quote!(()), results);
         Some(BodyReplacement { statement, wraps_iterator: matches!(returns, Returns::Iterator(_)) })
     }
 
@@ -245,6 +252,9 @@ impl Walker<'_> {
             _ => Vec::new(),
         };
         let facts = self.value(result, Position { returned: returns.is_some(), ..Position::enclosed() });
+        if let Some(probe) = self.frame.result.as_ref().filter(|_| !self.hidden_names) {
+            **result = Expr::Verbatim(probe.around(&quote_spanned!(emit::generated_at(extent.first)=> { (#result) })));
+        }
         let mutants = others.iter().map(|(results, value)| {
             Some(results.mutant(value, Operator::EarlyReturn, Edit::whole(extent, &value.spelling)))
         });

@@ -20,6 +20,8 @@ pub struct Value {
     pub doubtful: bool,
     /// A reference to it is promoted to `'static`.
     constant: bool,
+    /// If it is a number or a `bool`.
+    pub number: Option<i8>,
 }
 
 impl Value {
@@ -29,6 +31,7 @@ impl Value {
             recipe: quote!(::mutandis::__private::value::#recipe),
             doubtful: false,
             constant: false,
+            number: None,
         }
     }
 
@@ -51,7 +54,11 @@ impl Value {
 }
 
 fn numbers(spellings: &[(&str, i8)]) -> Vec<Value> {
-    spellings.iter().map(|&(spelling, number)| Value::constant(spelling, quote!(Number<{ #number }>))).collect()
+    let value = |&(spelling, number): &(&str, i8)| Value {
+        number: Some(number),
+        ..Value::constant(spelling, quote!(Number<{ #number }>))
+    };
+    spellings.iter().map(value).collect()
 }
 
 fn texts(empty: &str, filled: &str) -> Vec<Value> {
@@ -79,6 +86,7 @@ fn product(parts: &[&Type], owner: &Owner) -> Vec<Value> {
             recipe: quote!((#(#recipes,)*)),
             doubtful: row.iter().any(|value| value.doubtful),
             constant: row.iter().all(|value| value.constant),
+            number: None,
         }
     };
     rows.into_iter().map(tuple).collect()
@@ -158,9 +166,12 @@ fn named(spelled: &syn::TypePath, owner: &Owner) -> Vec<Value> {
     let first = || arguments.first().map_or_else(|| vec![Value::usual()], |inner| of(inner, owner));
     let empty = |spelling: String| vec![Value::new(spelling, quote!(Usual))];
     match (name.as_str(), &arguments[..]) {
-        ("bool", []) => {
-            vec![Value::constant("true", quote!(Truth<true>)), Value::constant("false", quote!(Truth<false>))]
-        }
+        ("bool", []) => [true, false]
+            .map(|truth| Value {
+                number: Some(truth.into()),
+                ..Value::constant(truth.to_string(), quote!(Truth<#truth>))
+            })
+            .into(),
         ("char", []) => vec![Value::constant("'\\0'", quote!(Usual))],
         ("f32" | "f64", []) => numbers(&[("0.0", 0), ("1.0", 1), ("-1.0", -1)]),
         (_, []) if listed(INTEGERS, &name) => {

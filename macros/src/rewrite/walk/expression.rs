@@ -129,7 +129,7 @@ impl Walker<'_> {
         match expression {
             Expr::Binary(binary) => match binary.op {
                 BinOp::And(_) | BinOp::Or(_) => self.lazy_chain(expression),
-                BinOp::Eq(_) | BinOp::Ne(_) => self.equality(binary),
+                BinOp::Eq(_) | BinOp::Ne(_) => self.equality(binary, at),
                 operator => match Precedence::of_operator(operator) {
                     Precedence::Comparison => self.ordering(binary, at),
                     Precedence::Loosest => self.compound_assignment(binary, at),

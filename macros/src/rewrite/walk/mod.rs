@@ -22,6 +22,7 @@ use super::analysis::types::Types;
 use super::attributes;
 use super::emit::{self, Switch};
 use super::items::{Owner, Surroundings};
+use super::operators::result_probe::ResultProbe;
 use super::operators::returns::Returns;
 use super::table::{Mutant, Table};
 
@@ -109,6 +110,7 @@ pub struct Frame {
     loops_seen: usize,
     pub loops: Vec<Loop>,
     pub returns: Option<Rc<Returns>>,
+    pub result: Option<ResultProbe>,
     pub is_async: bool,
 }
 
@@ -172,6 +174,9 @@ impl<'a> Walker<'a> {
         let unit = returns.is_unit();
         self.frame.returns = Some(returns);
         self.block(body, Position { returned: true, may_complete: unit, last: unit, ..Position::enclosed() });
+        if let Some(probe) = &self.frame.result {
+            body.stmts = vec![emit::statement(probe.around(body))];
+        }
         let replacement = replacement.map(|replacement| replacement.finish(body));
         (emit::prologue(self.frame.loops_seen), replacement)
     }

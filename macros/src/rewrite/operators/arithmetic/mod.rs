@@ -6,7 +6,7 @@
 mod chain;
 mod op;
 
-use proc_macro2::{Span, TokenStream};
+use proc_macro2::{Literal, Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::{BinOp, Expr, ExprBinary, UnOp};
 
@@ -83,17 +83,19 @@ impl Walker<'_> {
         let mut hoisted = Hoisted::default();
         let l = hoisted.bind(emit::take(&mut binary.left), left.extent.first);
         let r = hold_right(&mut hoisted, &binary.right, right, token.first);
-        let original = quote!(#l #operator #r);
+        let (original, choice) =
+            (quote!(#l #operator #r), probing(switch, op, &others, quote_spanned!(span=> &#l, &#r)));
         let body = if left.facts.open || right.facts.open {
             let variants = others.iter().map(|(other, _)| other.path(span));
-            switch.select(
+            switch.select_by(
+                choice,
                 original,
                 variants.map(|other| quote_spanned!(span=> ::mutandis::__private::scalar::binary(#other, &#l, &#r))),
             )
         } else {
             let variants = others.iter().map(|(other, _)| other.method(span));
             let variants = variants.map(|method| quote_spanned!(span=> __mutandis_types.#method(#l, #r)));
-            by_types(switch, original, quote_spanned!(span=> &#l, &#r), variants)
+            by_types(switch, choice, original, quote_spanned!(span=> &#l, &#r), variants)
         };
         Some(hoisted.around(body, span))
     }
@@ -143,7 +145,11 @@ impl Walker<'_> {
                 false => quote_spanned!(span=> ::mutandis::__private::Assign::of(&raw mut (#place), &#r).#method(#r)),
             }
         });
-        let mutated = hoisted.around(switch.select(quote!(#target #operator #r), variants), span);
+        let choice = match left.address(span).filter(|_| direct) {
+            Some(address) => probing(switch, op, &others, quote_spanned!(span=> #address, &#r)),
+            None => switch.choice(),
+        };
+        let mutated = hoisted.around(switch.select_by(choice, quote!(#target #operator #r), variants), span);
         let off = switch.off();
         Some(if in_any_order { mutated } else { quote_spanned!(span=> if #off { #binary } else { #mutated }) })
     }
@@ -176,6 +182,7 @@ impl Walker<'_> {
             } else {
                 by_types(
                     switch,
+                    switch.choice(),
                     original,
                     quote_spanned!(span=> &#value, &()),
                     [quote_spanned!(span=> __mutandis_types.swap_identity(#value))],
@@ -196,14 +203,22 @@ fn hold_right(hoisted: &mut Hoisted, value: &Expr, right: &Operand, span: Span) 
     if right.local.is_some() { value.to_token_stream() } else { hoisted.bind(value, span).into_token_stream() }
 }
 
+/// The variant that is on. A probe also learns what each would give for primitive `operands`.
+fn probing(switch: Switch, original: Op, others: &[(Op, bool)], operands: TokenStream) -> TokenStream {
+    let numbers: Vec<_> = [original as u8].into_iter().chain(others.iter().map(|&(other, _)| other as u8)).collect();
+    let numbers = Literal::byte_string(&numbers);
+    switch.choice_by(quote_spanned!(switch.span=> operate(#switch, #numbers, #operands)))
+}
+
 /// Lets the compiler pick each variant by the types of the operands and of the original's result.
 fn by_types(
     switch: Switch,
+    choice: TokenStream,
     original: TokenStream,
     operands: TokenStream,
     variants: impl IntoIterator<Item = TokenStream>,
 ) -> TokenStream {
-    let (choice, arms) = (switch.choice(), switch.arms(variants));
+    let arms = switch.arms(variants);
     quote_spanned! {switch.span=>
         match #choice {
             0u8 => #original,

@@ -7,6 +7,7 @@ use syn::{BinOp, Ident};
 use crate::rewrite::analysis::shape::Precedence;
 use crate::rewrite::catalogue::Operator;
 
+/// In the order of the runtime's `Operator`.
 #[derive(Clone, Copy, PartialEq, Debug)]
 pub enum Op {
     Add,

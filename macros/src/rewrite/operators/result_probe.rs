@@ -1,0 +1,34 @@
+//! Shows a probe what a function gives, where that is a number or a `bool`.
+
+use proc_macro2::{Literal, TokenStream};
+use quote::{ToTokens, quote_spanned};
+use syn::Type;
+
+use crate::rewrite::emit::Switch;
+
+pub struct ResultProbe {
+    /// Of the mutants that replace the body.
+    switch: Switch,
+    spelled: TokenStream,
+    /// What each of them gives.
+    numbers: Literal,
+}
+
+impl ResultProbe {
+    pub fn new(switch: Switch, spelled: &Type, numbers: &[i8]) -> Self {
+        let numbers: Vec<_> = numbers.iter().map(|&number| number as u8).collect();
+        Self { switch, spelled: spelled.to_token_stream(), numbers: Literal::byte_string(&numbers) }
+    }
+
+    /// The block may diverge, and under `if true` that leaves no code unreachable.
+    pub fn around(&self, block: &impl ToTokens) -> TokenStream {
+        let (Self { switch, spelled, numbers }, idle) = (self, self.switch.idle());
+        quote_spanned! {switch.span=>
+            ({
+                let __mutandis_result: #spelled = if true #block else { ::mutandis::__private::never() };
+                if #idle {} else { __MUTANDIS.gave(#switch, #numbers, &__mutandis_result) }
+                __mutandis_result
+            })
+        }
+    }
+}
