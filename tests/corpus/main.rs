@@ -1,10 +1,14 @@
 //! The long checks and the benchmarks. They download published crates into `target/corpus`.
 
 mod bench;
+mod catch;
 mod compare;
 mod costs;
 mod fetch;
+mod harden;
+mod model;
 mod peers;
+mod rules;
 mod scaling;
 mod soundness;
 mod speed;
@@ -28,6 +32,11 @@ usage: cargo run --release --bin corpus -- COMMAND [NAME...]
   size       50,000 mutants and 5,000 tests, against a tenth of that
   commands   `init`, `--list`, the report and `run --all`
   scaling    Expansion and compile time against the size of a function
+  rules      The build with a hundred rules against the build with none
+
+  harden     The share of undetected mutants that `harden` kills
+  catch      The regressions that `catch` finds, and the refactors that it lets pass
+  model      The model route against a real local server
 
 NAME is a crate in tests/corpus/crates.txt, or any NAME@VERSION.";
 
@@ -53,6 +62,10 @@ fn main() -> ExitCode {
         "size" => costs::size(),
         "commands" => each("semver regex-syntax", costs::commands),
         "bench" => bench::bench(&names),
+        "rules" => rules::measure(&names),
+        "harden" => harden::measure(&names),
+        "catch" => catch::measure(&names),
+        "model" => model::measure(&names),
         "scaling" => scaling::measure(),
         _ => {
             eprintln!("{USAGE}");

@@ -1,12 +1,17 @@
 //! `cargo mutandis`: sets up, runs and audits mutation tests.
 
 mod audit;
+mod catch;
 mod copy;
+mod harden;
 mod init;
 mod merge;
+mod model;
 mod net;
 mod package;
+mod rules;
 mod run;
+mod search;
 mod stored;
 mod text;
 
@@ -36,6 +41,12 @@ enum Action {
     Audit(audit::Options),
     /// Join the reports of shards into one
     Merge(merge::Options),
+    /// Show what the rules of `mutandis.rules` match, without building
+    Rules(rules::Options),
+    /// Write tests that kill undetected mutants
+    Harden(harden::Options),
+    /// Find behaviour that a change altered, and ask whether that was intended
+    Catch(catch::Options),
 }
 
 fn main() -> ExitCode {
@@ -44,6 +55,9 @@ fn main() -> ExitCode {
         Action::Init(options) => init::init(&options).map(|()| Exit::Passed.into()),
         Action::Run(options) => run::run(&options),
         Action::Merge(options) => merge::merge(&options).map(ExitCode::from),
+        Action::Rules(options) => rules::rules(&options).map(ExitCode::from),
+        Action::Harden(options) => harden::harden(&options).map(ExitCode::from),
+        Action::Catch(options) => catch::catch(&options).map(ExitCode::from),
         Action::Audit(options) => audit::audit(&options).map(ExitCode::from),
     };
     let thread = std::thread::Builder::new().stack_size(STACK_SIZE).spawn(act).expect("a thread can start");

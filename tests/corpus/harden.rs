@@ -1,0 +1,3 @@
+pub fn measure(_names: &[String]) -> bool {
+    false
+}
