@@ -108,3 +108,37 @@ pub fn end_of_statement(tokens: &[Token]) -> Option<usize> {
     }
     end
 }
+
+#[cfg(test)]
+mod tests {
+    use super::Kind::*;
+    use super::*;
+
+    #[rustfmt::skip]
+    const PIECES: &[(Kind, &str)] = &[
+        (Comment, "// \" /*"), (Comment, "/* /* \n \" */ // */"), (Word, "größe"), (Word, "r"), (Open, "{"),
+        (Close, ")"), (Punctuation, "::"), (Punctuation, "/"), (Literal, r#""// \" \\""#), (Literal, "\"\n}\""),
+        (Literal, r###"br##"\"# //"##"###), (Literal, r#"r"\""#), (Literal, "'\"'"), (Literal, r"'\''"), (Literal, "'é'"),
+    ];
+
+    #[test]
+    fn any_sequence_of_tokens_is_read_back_and_any_cut_of_it_is_read() {
+        let mut random = fastrand::Rng::with_seed(1);
+        for _ in 0..500 {
+            let (mut text, mut expected) = (String::new(), Vec::new());
+            for _ in 0..random.usize(..12) {
+                let &(kind, piece) = random.choice(PIECES).unwrap();
+                expected.push((kind, piece, text.matches('\n').count() + 1));
+                text.extend([piece, if piece.starts_with("//") || random.bool() { "\n" } else { " \t" }]);
+            }
+            assert_eq!(
+                Vec::from_iter(tokens(&text).iter().map(|token| (token.kind, token.text, token.line))),
+                expected
+            );
+            for (cut, _) in text.char_indices() {
+                let (lines, end) = (text[..cut].matches('\n').count() + 1, end_of_statement(&tokens(&text[..cut])));
+                assert!(end.is_none_or(|end| end <= lines), "{:?}", &text[..cut]);
+            }
+        }
+    }
+}

@@ -111,7 +111,7 @@ fn a_test_that_needs_more_is_named(backend: &str) {
         run(command("--allow-write").arg(elsewhere.path())).says("1 killed");
         run(command("").env("MUTANDIS_ALLOW_WRITE", elsewhere.path())).says("1 killed");
         run(&mut command("--unconfined")).says("1 killed");
-        run(&mut command("--allow-write absent")).exits(2).says("cannot allow writing to absent");
+        run(&mut command("--allow-write absent")).exits(2).says("absent: No such file");
     }
 }
 

@@ -14,7 +14,7 @@ fn a_survivor_says_what_to_do(backend: &str) {
         .exits(101)
         .says("test young_and_old ... ok")
         .says("src/lib.rs:3:5: survived in `is_adult`\n    3 -     age > 18\n    3 +     age >= 18\n")
-        .says("next: add a test where both sides are equal")
+        .says("next: add a test where `age` is 18")
         .says("6 mutants in")
         .says("4 killed, 0 runaway, 0 timeout, 2 survived, 0 uncovered, 0 skipped\nscore: 66.6% (4 of 6 detected)");
     let report = fixture.report();

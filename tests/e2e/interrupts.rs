@@ -53,6 +53,8 @@ fn a_signal_leaves_no_process_and_keeps_the_verdicts(backend: &str) {
         let mut command = if through_cargo { fixture.mutants_command(backend, "") } else { Command::new(harness) };
         command.env("CARGO_TARGET_DIR", &fixture.target).env("MUTANDIS_BACKEND", backend).env("HANG", "");
         command.env("LINE", listener.local_addr().unwrap().to_string()).env("TMPDIR", temporary.path());
+        // SAFETY: `signal` is safe between fork and exec. A shell starts a background job with SIGINT ignored.
+        unsafe { command.pre_exec(|| Ok(_ = libc::signal(libc::SIGINT, libc::SIG_DFL))) };
         let child = command.process_group(0).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
         let mut line = answer(&listener);
         // Ctrl-C goes to the whole group.

@@ -72,7 +72,7 @@ fn only_tests_that_can_tell_are_run(backend: &str) {
     runs.dedup_by(|one, other| one == other && one.starts_with("reaches"));
     let forked = backend == "fork" && cfg!(all(target_os = "linux", target_env = "gnu"));
     assert_eq!(runs, ["mutated", "reaches", "stays_away"].map(|test| format!("{test} {forked}")));
-    assert!(fixture.report().find("f", "n > 18", "n >= 18").reason.contains("never with values that tell"));
+    assert!(fixture.report().find("f", "n > 18", "n >= 18").reason.contains("never 18"));
 }
 
 #[test]

@@ -91,14 +91,25 @@ impl Report {
         assert_eq!(
             found.len(),
             1,
-            "`{original}` to `{replacement}` among {:#?}",
-            self.of(function).collect::<Vec<_>>()
+            "`{original}` to `{replacement}` among {:?}",
+            self.of(function).map(|mutant| (&mutant.original, &mutant.replacement)).collect::<Vec<_>>()
         );
         found[0]
     }
 
     pub fn of(&self, function: &str) -> impl Iterator<Item = &Mutant> {
         self.mutants.iter().filter(move |mutant| mutant.function == function)
+    }
+
+    /// The names of the tests that detect it, sorted.
+    pub fn killers(&self, mutant: &Mutant) -> Vec<&str> {
+        let entries = self.json["files"][&mutant.file]["mutants"].as_array().unwrap();
+        let ids = entries.iter().find(|entry| entry["id"] == *mutant.id).unwrap()["killedBy"].as_array().unwrap();
+        let files = self.json["testFiles"].as_object().unwrap().values();
+        let tests = files.flat_map(|file| file["tests"].as_array().unwrap()).filter(|test| ids.contains(&test["id"]));
+        let mut names: Vec<_> = tests.map(|test| test["name"].as_str().unwrap()).collect();
+        names.sort_unstable();
+        names
     }
 
     pub fn count(&self, verdict: &str) -> usize {

@@ -105,7 +105,9 @@ impl Worker {
         let mut words = debugger.split_whitespace();
         let program = words.next().unwrap_or_default();
         let separator = [("gdb", "--args"), ("lldb", "--")].into_iter().find(|(name, _)| program.ends_with(name));
-        let mut command = self.prepare(Command::new(program), test, leash)?;
+        // A debugger sets breakpoints by writing to the memory files of its own children.
+        let processes = cfg!(target_os = "linux").then(|| "/proc".into());
+        let mut command = self.prepare_allowing(processes, Command::new(program), test, leash)?;
         command.args(words.clone()).args(separator.map(|(_, word)| word).filter(|&word| words.last() != Some(word)));
         command.arg(&test.executable).args(self.arguments(&[test])).envs(test.variable()).env("RUST_BACKTRACE", "1");
         platform::keep_terminal(platform::tie(&mut command)).status()
@@ -173,7 +175,17 @@ impl Worker {
         self.servers.get_mut(key).and_then(Option::as_mut).map(|server| server.run(&request, limits)).transpose()
     }
 
-    fn prepare(&self, mut command: Command, test: &Test, leash: Leash) -> io::Result<Command> {
+    fn prepare(&self, command: Command, test: &Test, leash: Leash) -> io::Result<Command> {
+        self.prepare_allowing(None, command, test, leash)
+    }
+
+    fn prepare_allowing(
+        &self,
+        writable: Option<PathBuf>,
+        mut command: Command,
+        test: &Test,
+        leash: Leash,
+    ) -> io::Result<Command> {
         let (board, temporary) = (self.folder.join("board"), self.folder.join("tmp"));
         let original = &self.pool.settings.project.workspace_root;
         let mirror = self.mirror.as_ref().filter(|_| self.uses_mirror(leash)).map(|mirror| &mirror.root);
@@ -191,7 +203,7 @@ impl Worker {
             ["INSTA_WORKSPACE_ROOT"].into_iter().filter(|name| std::env::var_os(name).is_none()).zip([workspace]),
         );
         platform::share_board(&mut command, File::options().read(true).write(true).open(&board)?);
-        let own = [board, temporary].into_iter().chain(mirror.cloned()).collect();
+        let own = [board, temporary].into_iter().chain(mirror.cloned()).chain(writable).collect();
         self.confinement(leash, own).apply(&mut command)?;
         Ok(command)
     }

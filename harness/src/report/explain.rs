@@ -43,6 +43,14 @@ fn is_constant(code: &str) -> bool {
         || name.len() > 1 && name.bytes().all(|byte| byte.is_ascii_uppercase() || byte.is_ascii_digit() || byte == b'_')
 }
 
+/// Orders values of one kind from the lowest.
+fn rank(Value { kind, bits }: Value) -> i128 {
+    match kind {
+        Kind::Single | Kind::Double if bits >> 63 == 1 => (1 << 63) - bits as i128,
+        _ => bits as i128,
+    }
+}
+
 /// What the baseline saw at one mutant's site.
 struct Scene<'a> {
     mutant: &'a Mutant,
@@ -75,7 +83,9 @@ impl Scene<'_> {
 
     fn distinct(&self, show: impl Fn(&[Value; 4]) -> String) -> String {
         let mut seen = HashSet::new();
-        let mut shown: Vec<_> = self.samples.iter().map(|(_, sample)| show(&sample.values)).collect();
+        let mut values: Vec<_> = self.samples.iter().map(|(_, sample)| &sample.values).collect();
+        values.sort_by_key(|values| [rank(values[0]), rank(values[1])]);
+        let mut shown: Vec<_> = values.into_iter().map(show).collect();
         shown.retain(|text| seen.insert(text.clone()));
         let rest = match () {
             _ if shown.len() > MOST_SHOWN => Some("others"),
@@ -212,7 +222,11 @@ fn of_survivor(scene: &Scene, reached: &[(TestRef, Reach)]) -> Finding {
         return Finding { gap: Gap::MissingInput, seen: format!("{seen}; reached by {tests}"), next };
     }
     if is_tuning_constant(scene) {
-        let seen = format!("{} can be {} and {tests} still pass", quote(scene.original()), quote(&mutant.replacement));
+        let seen = format!(
+            "{} can be {}, and no assertion in {tests} notices",
+            quote(scene.original()),
+            quote(&mutant.replacement)
+        );
         let next = format!(
             "if the exact value matters, check it; if not, add `// mutandis: skip({}) REASON`",
             mutant.operator

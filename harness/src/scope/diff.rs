@@ -80,3 +80,36 @@ pub fn parse(text: &str) -> Result<Vec<FileDiff<'_>>, String> {
     files.retain(|file| file.path != "/dev/null" && file.shown.len() + file.cuts.len() > 0);
     if is_diff { Ok(files) } else { Err("it is not a unified diff in UTF-8 without colours".into()) }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::process::Command;
+
+    /// Each line is unique, and many look like a diff's own.
+    #[test]
+    fn the_lines_that_git_shows_as_added_are_found() {
+        let folder = tempfile::tempdir().unwrap();
+        let mut random = fastrand::Rng::with_seed(1);
+        for round in 0..60 {
+            let (mut old, mut new, mut added) = (String::new(), String::new(), Vec::new());
+            for number in 0..random.usize(1..30) {
+                let line =
+                    format!("{}{number}\n", random.choice(["++ b/", "-- a/", "@@ -1 +1 @@", "\\", "é"]).unwrap());
+                let fate = if number == 0 { 0 } else { random.u8(..6) };
+                old.extend((fate != 0).then_some(&*line));
+                new.extend((fate != 1).then_some(&*line));
+                added.extend((fate == 0).then(|| new.lines().count()));
+            }
+            let name = ["new.rs", "né w.rs"][round % 2];
+            std::fs::write(folder.path().join("old.rs"), old).unwrap();
+            std::fs::write(folder.path().join(name), &new).unwrap();
+            let mut git = Command::new("git");
+            git.args(["diff", "--no-index", "--no-color", "--no-prefix", &format!("-U{}", round % 3), "old.rs", name]);
+            let diff = String::from_utf8(git.current_dir(&folder).output().unwrap().stdout).unwrap();
+            let files = super::parse(&diff).unwrap();
+            assert_eq!((files.len(), &*files[0].path, &files[0].added), (1, name, &added), "{diff}");
+            assert!(files[0].shown.iter().all(|&(number, line)| new.lines().nth(number - 1) == Some(line)), "{diff}");
+            assert!(super::parse(&diff[..diff.trim_end().rfind('\n').unwrap()]).is_err(), "{diff}");
+        }
+    }
+}

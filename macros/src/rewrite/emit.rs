@@ -29,10 +29,11 @@ pub fn prologue(loops: usize) -> Stmt {
     statement(quote!(let mut __mutandis_mask = __MUTANDIS.enter(); #(#turns)*))
 }
 
-/// Runs `plain` in place of `rewritten` if no site needs a look.
+/// Runs the statements `plain` in place of `rewritten` if no site needs a look.
 pub fn unless_idle(rewritten: &syn::Block, plain: &TokenStream) -> Stmt {
     let sites = (1u32 << SITE_BITS) - 1;
-    statement(quote!(if __mutandis_mask & #sites == 0u32 #plain else #rewritten))
+    // A debugger breaks at a line once in each scope, so the copy needs a scope of its own.
+    statement(quote!(if __mutandis_mask & #sites == 0u32 { let __mutandis_plain = (); #plain } else #rewritten))
 }
 
 fn turns(nth: usize) -> Ident {

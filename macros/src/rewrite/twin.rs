@@ -2,7 +2,8 @@
 //! the function, which is nearly always, at nearly the original's speed.
 
 use proc_macro2::{Spacing, TokenStream, TokenTree};
-use quote::ToTokens;
+use quote::quote;
+use syn::parse::Parser;
 use syn::{Block, Signature};
 
 use super::analysis::names::listed;
@@ -21,10 +22,14 @@ const REPEATABLE: &str = "if while return match in break vec format format_args 
                           line file trace debug info warn error bail ensure anyhow ready try";
 
 pub struct Twin {
-    /// As tokens, since cloning a long chain of operators recurses too deeply.
+    /// Its statements as tokens, since cloning a long chain of operators recurses too deeply.
     body: TokenStream,
     /// Whether it holds a loop or an async block.
     has_loops: bool,
+}
+
+fn statements(Block { stmts, .. }: &Block) -> TokenStream {
+    quote!(#(#stmts)*)
 }
 
 impl Twin {
@@ -32,7 +37,7 @@ impl Twin {
     pub fn of(signature: &Signature, body: &Block) -> Option<Self> {
         // Two copies of a closure have two types.
         let mut is_single = signature.asyncness.is_some() || spells(&signature.output, |word| word == "impl");
-        let (tokens, mut has_loops) = (body.to_token_stream(), false);
+        let (tokens, mut has_loops) = (statements(body), false);
         each_word(tokens.clone(), &mut |word, next| {
             has_loops |= listed("for while loop async", &word);
             is_single |= match next {
@@ -55,8 +60,10 @@ impl Twin {
         if !self.has_loops && !self.body.to_string().contains('|') {
             return Some(self.body);
         }
-        let (mut body, blank) = (syn::parse2(self.body).ok()?, Table::blank(table.file.clone(), table.name.clone()));
+        let stmts = Block::parse_within.parse2(self.body).ok()?;
+        let (mut body, blank) =
+            (Block { brace_token: Default::default(), stmts }, Table::blank(table.file.clone(), table.name.clone()));
         Walker::new(blank, signature, &body, around, true).function(signature, &mut body);
-        Some(body.into_token_stream())
+        Some(statements(&body))
     }
 }
