@@ -6,12 +6,15 @@ use mutandis::protocol::{Kind, Sample, Value};
 
 use super::text::quote;
 use super::{Finding, Gap, advice};
-use crate::baseline::{Baseline, Effect, Reach};
+use crate::baseline::{Baseline, Effect, Probed, Reach};
 use crate::evidence::MOST_SHOWN;
 use crate::mutants::{Catalogue, Mutant};
+use crate::suite::DOCTESTS;
 use crate::verdict::{TestRef, Verdict};
 
 const MOST_TESTS: usize = 3;
+
+const WAY_OUT: &str = "if no test can, mark it equivalent";
 
 /// As in "1, 2 and 3".
 fn listing(items: &[String], last: &str) -> String {
@@ -21,12 +24,14 @@ fn listing(items: &[String], last: &str) -> String {
     }
 }
 
-/// A few of the tests by name, those named after the function first, and then the smallest.
+/// A few of the tests by name: those named after the function first, then the smallest, and doctests last.
 fn some_of(mut tests: Vec<TestRef>, function: &str) -> String {
     let function = function.rsplit("::").next().unwrap_or(function);
-    tests.sort_by_key(|probed| (!probed.test.name.contains(function), probed.counts.len()));
+    tests.sort_by_key(|Probed { test, counts, .. }| {
+        (test.source == DOCTESTS, !test.name.contains(function), counts.len())
+    });
     let name = |probed: &TestRef| match probed.test.source.as_str() {
-        crate::suite::DOCTESTS => format!("the doctest `{}`", probed.test.name),
+        DOCTESTS => format!("the doctest `{}`", probed.test.name),
         source if source.contains("tests/") => format!("`{}` ({source})", probed.test.name),
         _ => format!("`{}`", probed.test.name),
     };
@@ -162,18 +167,20 @@ impl Scene<'_> {
     /// What was seen, and the test to add.
     fn missing_input(&self) -> Option<(String, String)> {
         let (mutant, first) = (self.mutant, self.samples.first().map(|(_, sample)| sample.values));
-        let never = |code: &str, always: bool, alone: &str| {
-            let (code, wanted) = (quote(code), !always);
-            let next = format!("add a test where {code}{alone} is {wanted}, and check what is then different");
-            (format!("{code} was always {always}, never {wanted}"), next)
-        };
+        let always = |code: &str, value: bool| format!("{} was always {value}, never {}", quote(code), !value);
         match (self.operation(), mutant.gaps(), mutant.operator.as_str()) {
             (Some(parts), Some(gaps), _) => self.missing_operand(parts, gaps),
             (Some(parts), None, _) => {
-                let (whole, values) = (quote(parts[0]), first?);
+                let values = first?;
                 let example = format!("{}both give {}", self.circumstances(parts, &values), values[2]);
-                let next =
-                    format!("add a test where {whole} and {} differ, and check its result", quote(&mutant.replacement));
+                // In a long chain, the edit is of the operator alone.
+                let (before, after) = match self.original() == parts[0] {
+                    true => (quote(parts[0]), quote(&mutant.replacement)),
+                    false => [self.original(), &mutant.replacement]
+                        .map(|sign| quote(&format!("… {sign} {}", parts[2])))
+                        .into(),
+                };
+                let next = format!("add a test where {before} and {after} differ, and check its result");
                 Some((format!("the two never differed; for one, {example}"), next))
             }
             (_, _, "body") => {
@@ -183,23 +190,16 @@ impl Scene<'_> {
                     format!("add a test where `{function}` gives something else, and check it"),
                 ))
             }
-            (_, _, "condition" | "guard") => Some(never(self.original(), first?[0].bits != 0, "")),
+            (_, _, "condition" | "guard") => {
+                Some((always(self.original(), first?[0].bits != 0), advice::for_survivor(mutant, self.original())))
+            }
             (_, _, "operand") => {
-                let (original, kept) = (self.original(), &mutant.replacement);
-                let dropped = original.strip_prefix(kept).or_else(|| original.strip_suffix(kept))?;
-                let dropped = dropped
-                    .trim()
-                    .trim_start_matches("&&")
-                    .trim_start_matches("||")
-                    .trim_end_matches(['&', '|'])
-                    .trim();
-                Some(match first {
-                    Some(values) => never(dropped, values[0].bits != 0, " alone"),
-                    None => {
-                        let next = format!("add a test where {} decides the outcome", quote(dropped));
-                        (format!("{} was never evaluated", quote(dropped)), next)
-                    }
-                })
+                let (dropped, _) = advice::dropped_operand(self.original(), &mutant.replacement)?;
+                let seen = match first {
+                    Some(values) => always(dropped, values[0].bits != 0),
+                    None => format!("{} was never evaluated", quote(dropped)),
+                };
+                Some((seen, advice::for_survivor(mutant, self.original())))
             }
             _ => None,
         }
@@ -216,10 +216,11 @@ fn is_tuning_constant(scene: &Scene) -> bool {
 fn of_survivor(scene: &Scene, reached: &[(TestRef, Reach)]) -> Finding {
     let (mutant, strongest) = (scene.mutant, reached.iter().map(|(_, reach)| reach.effect).max());
     let tests = reached.iter().filter(|(_, reach)| Some(reach.effect) == strongest).map(|&(test, _)| test);
-    let (tests, general) = (some_of(tests.collect(), &mutant.function), advice::for_survivor(mutant));
+    let (tests, general) = (some_of(tests.collect(), &mutant.function), advice::for_survivor(mutant, scene.original()));
     if strongest == Some(Effect::Same) {
         let (seen, next) = scene.missing_input().unwrap_or(("no input told the two apart".into(), general));
-        return Finding { gap: Gap::MissingInput, seen: format!("{seen}; reached by {tests}"), next };
+        let (seen, next) = (format!("{seen}; reached by {tests}"), format!("{next}; {WAY_OUT}"));
+        return Finding { gap: Gap::MissingInput, seen, next };
     }
     if is_tuning_constant(scene) {
         let seen = format!(
@@ -238,9 +239,9 @@ fn of_survivor(scene: &Scene, reached: &[(TestRef, Reach)]) -> Finding {
     {
         Some((test, change)) => (
             format!("in `{}`, {change}, and no assertion noticed", test.test.name),
-            format!("strengthen {tests}: check a result that depends on this; if none can, mark it equivalent"),
+            format!("strengthen {tests}: check a result that depends on this; {WAY_OUT}"),
         ),
-        None => (format!("the change ran in {tests}, and no assertion noticed"), general),
+        None => (format!("the change ran in {tests}, and no assertion noticed a difference"), general),
     };
     Finding { gap: Gap::Unnoticed, seen, next }
 }
