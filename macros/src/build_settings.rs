@@ -1,9 +1,8 @@
 //! Reads the compiler's command line, the only place that names all enabled features.
 
+use mutandis_rules::catalogue::OPERATORS;
 use proc_macro2::TokenStream;
 use quote::quote;
-
-use crate::rewrite::catalogue::OPERATORS;
 
 /// Expands to `(&[features], Option<target>, &[(operator, family)])`.
 pub fn expand() -> TokenStream {

@@ -48,7 +48,7 @@ fn it_works_from_the_packaged_crates() {
     let mut package = fixture.cargo_command("package --workspace --exclude mutandis-tests --no-verify");
     run(package.current_dir(&sources).env("CARGO_TARGET_DIR", sources.join("target"))).succeeds();
     let mut patches = String::from("[patch.crates-io]\n");
-    for name in ["mutandis", "mutandis-macros", "mutandis-harness"] {
+    for name in ["mutandis", "mutandis-macros", "mutandis-rules", "mutandis-harness"] {
         let release = format!("{name}-{}", env!("CARGO_PKG_VERSION"));
         run(Command::new("tar")
             .arg("-xzf")

@@ -5,8 +5,6 @@
 
 mod analysis;
 mod attributes;
-pub mod catalogue;
-mod edit;
 mod emit;
 mod function;
 mod items;
@@ -19,6 +17,7 @@ mod twin;
 mod walk;
 mod withdrawn;
 
+use mutandis_rules::{catalogue, edit};
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote};
 use syn::{Error, Item, TraitItemFn};

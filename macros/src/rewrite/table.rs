@@ -41,12 +41,6 @@ impl Mutant {
     }
 }
 
-impl Display for Point {
-    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
-        write!(out, "{}:{}", self.line, self.column)
-    }
-}
-
 pub struct Table {
     pub file: PathBuf,
     pub name: String,

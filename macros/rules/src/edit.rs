@@ -11,15 +11,39 @@ pub struct Point {
     pub column: usize,
 }
 
+impl std::fmt::Display for Point {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(out, "{}:{}", self.line, self.column)
+    }
+}
+
+impl Point {
+    /// Where `text` ends if it starts here.
+    pub fn past(self, text: &str) -> Self {
+        match text.rsplit_once('\n') {
+            Some((_, last)) => Self { line: self.line + text.matches('\n').count(), column: 1 + last.chars().count() },
+            None => Self { column: self.column + text.chars().count(), ..self },
+        }
+    }
+}
+
 #[derive(Clone, Copy)]
 pub enum Edge {
     Before(Span),
     After(Span),
+    /// Inside a token.
+    At(Point),
 }
 
 impl Edge {
     pub fn point(self) -> Point {
         let span = match self {
+            Self::At(point) => return point,
+            #[cfg(feature = "span-locations")]
+            Self::Before(span) | Self::After(span) if !proc_macro::is_available() => {
+                let at = if matches!(self, Self::Before(_)) { span.start() } else { span.end() };
+                return Point { line: at.line, column: at.column + 1 };
+            }
             Self::Before(span) => span.unwrap(),
             Self::After(span) => span.unwrap().end(),
         };
