@@ -7,7 +7,7 @@ const { chromium } = require("playwright-core");
 async function browse(report, file, id, screenshot) {
   const executablePath = execFileSync("which", ["chromium"], { encoding: "utf8" }).trim();
   const browser = await chromium.launch({ executablePath });
-  const page = await browser.newPage({ viewport: { width: 1000, height: 760 }, offline: true });
+  const page = await browser.newPage({ viewport: { width: 1280, height: 960 }, offline: true });
   const seen = { errors: [], requests: [] };
   page.on("pageerror", (error) => seen.errors.push(error.message));
   page.on("console", (message) => message.type() === "error" && seen.errors.push(message.text()));
@@ -23,11 +23,10 @@ async function browse(report, file, id, screenshot) {
     seen.marksWithKilled = await marks.count();
   }
   await page.locator(`svg[data-mutant-id="${id}"]`).click();
-  await page.getByText("More").click();
-  await page.waitForTimeout(700);
-  seen.drawer = (await page.locator("mte-drawer-mutant mte-drawer").allInnerTexts()).join("\n");
+  if (screenshot) await page.screenshot({ path: screenshot, animations: "disabled" });
+  await page.getByTestId("btnReadMoreToggle").click();
+  seen.drawer = await page.locator("mte-drawer-mutant").ariaSnapshot();
   seen.injected = await page.evaluate(() => window.injected ?? false);
-  if (screenshot) await page.screenshot({ path: screenshot });
   await browser.close();
   console.log(JSON.stringify(seen));
 }
