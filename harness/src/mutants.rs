@@ -2,10 +2,11 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::ops::Range;
+use std::path::Path;
 
 use mutandis::protocol::Board;
 
-use crate::cargo::Project;
+use crate::cargo::{Project, relative};
 use crate::error::{Context, Result};
 use crate::listing::{Function, Proposal, Watch};
 use crate::source::{Point, Source, Sources};
@@ -70,16 +71,14 @@ pub struct Catalogue {
 }
 
 impl Catalogue {
-    pub fn of(functions: &[Function], project: &Project) -> Result<Self> {
+    pub fn of(functions: &[Function], package: &str, workspace_root: &Path) -> Result<Self> {
         let mut by_file: BTreeMap<String, Vec<(usize, &Function)>> = BTreeMap::new();
-        for (place, function) in
-            functions.iter().enumerate().filter(|(_, function)| function.package == project.build.package)
-        {
-            by_file.entry(project.relative(function.file.as_ref())).or_default().push((place, function));
+        for (place, function) in functions.iter().enumerate().filter(|(_, function)| function.package == package) {
+            by_file.entry(relative(workspace_root, function.file.as_ref())).or_default().push((place, function));
         }
         let mut catalogue = Self::default();
         for (file, mut functions) in by_file {
-            let path = project.workspace_root.join(&functions[0].1.file);
+            let path = workspace_root.join(&functions[0].1.file);
             let source = Source::new(&std::fs::read_to_string(&path).context(format_args!("read {}", path.display()))?);
             functions.sort_by_key(|(_, function)| (function.body, &function.name, &function.identity));
             catalogue

@@ -76,7 +76,7 @@ impl Session {
         let (started, scratch) = (Instant::now(), Scratch::create().context("create a temporary folder")?);
         let artifacts = project.artifacts(&arguments.test_packages)?;
         let (tests, functions) = suite::discover(&artifacts.tests, project, &scratch)?;
-        let catalogue = keep(Catalogue::of(&functions, project)?);
+        let catalogue = keep(Catalogue::of(&functions, project.build.package, &project.workspace_root)?);
         if catalogue.sources.is_empty() {
             return Err(Error::NoAnnotatedCode { package: project.build.package.into() });
         }

@@ -1,6 +1,6 @@
 //! A scratch copy of the workspace, under its target folder.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -18,6 +18,9 @@ use crate::text;
 /// Files that the copy comes to own, and that are replaced only by newer ones.
 const KEPT: [&str; 2] = ["Cargo.lock", crate::net::FILE_NAME];
 
+/// The content that some files have in a copy, or `None` for those that it lacks.
+pub type Overlay = BTreeMap<PathBuf, Option<Vec<u8>>>;
+
 pub struct Copy {
     /// The same package, in the copy.
     pub package: Package,
@@ -27,6 +30,11 @@ pub struct Copy {
 impl Copy {
     /// Brings the copy called `name` up to date. Only files that differ are written, so cargo rebuilds little.
     pub fn of(original: &Package, name: &str, changes: &Changes) -> Result<Self> {
+        let overlay = changes.iter().map(|(path, text)| (path.clone(), Some(text.clone().into_bytes())));
+        Self::with(original, name, &overlay.collect())
+    }
+
+    pub fn with(original: &Package, name: &str, changes: &Overlay) -> Result<Self> {
         let folder = original.output_directory().join(name);
         let tree = folder.join("tree");
         fs::create_dir_all(&tree).with_context(|| format!("could not create {}", tree.display()))?;
@@ -47,6 +55,10 @@ impl Copy {
         for path in entries.map(DirEntry::into_path).chain(new_files) {
             let copy = tree.join(path.strip_prefix(root)?);
             let change = changes.get(&path).or_else(|| changes.get(&path.canonicalize().ok()?));
+            if change.is_some_and(Option::is_none) {
+                continue;
+            }
+            let change = change.and_then(Option::as_ref);
             update(&path, &copy, change, root).with_context(|| format!("could not copy {}", path.display()))?;
             present.extend(copy.ancestors().map(Path::to_owned));
         }
@@ -83,7 +95,7 @@ fn is_kept(path: &Path) -> bool {
     KEPT.iter().any(|name| path.ends_with(name))
 }
 
-fn update(path: &Path, copy: &Path, change: Option<&String>, root: &Path) -> Result<()> {
+fn update(path: &Path, copy: &Path, change: Option<&Vec<u8>>, root: &Path) -> Result<()> {
     if path.is_dir() {
         return Ok(fs::create_dir_all(copy)?);
     }
@@ -91,7 +103,7 @@ fn update(path: &Path, copy: &Path, change: Option<&String>, root: &Path) -> Res
     if change.is_none() && (!path.is_file() || is_kept(path) && modified(copy) >= modified(path)) {
         return Ok(());
     }
-    let mut content = change.map_or_else(|| fs::read(path), |text| Ok(text.clone().into_bytes()))?;
+    let mut content = change.map_or_else(|| fs::read(path), |content| Ok(content.clone()))?;
     if path.ends_with("Cargo.toml") {
         content = relocate(&content, path, root).unwrap_or(content);
     }

@@ -25,8 +25,18 @@ pub struct Package {
     pub is_edition_2015: bool,
     pub is_set_up: bool,
     pub targets: Vec<Target>,
+    /// The library that tests can link, if there is one.
+    pub library: Option<Library>,
     /// Where its settings, or the workspace's, send the reports.
     pub reports: Option<PathBuf>,
+}
+
+#[derive(Clone)]
+pub struct Library {
+    /// As code names it.
+    pub name: String,
+    pub root: PathBuf,
+    pub edition: String,
 }
 
 #[derive(Clone)]
@@ -53,6 +63,10 @@ fn root_of(package: &Value) -> PathBuf {
 }
 
 impl Choice {
+    pub fn of(manifest: PathBuf) -> Self {
+        Self { package: None, manifest_path: Some(manifest) }
+    }
+
     /// `hint` is a path inside the package, where the options do not say.
     pub fn find(&self, hint: Option<&Path>) -> Result<Package> {
         let mut command = cargo();
@@ -93,7 +107,15 @@ impl Choice {
         let reports = [(package, root_of(package)), (&metadata, workspace_root.clone())]
             .into_iter()
             .find_map(|(table, folder)| Some(folder.join(table["metadata"]["mutandis"]["report-dir"].as_str()?)));
+        let is_linkable = |kind: &Value| ["lib", "rlib", "dylib"].iter().any(|linkable| kind == linkable);
+        let library = targets.iter().find(|target| target["kind"].as_array().into_iter().flatten().any(is_linkable));
+        let library = library.map(|target| Library {
+            name: target["name"].as_str().unwrap_or_default().replace('-', "_"),
+            root: path(&target["src_path"]),
+            edition: target["edition"].as_str().unwrap_or_default().into(),
+        });
         Ok(Package {
+            library,
             reports,
             name: package["name"].as_str().unwrap_or_default().into(),
             root: root_of(package),

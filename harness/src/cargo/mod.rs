@@ -182,16 +182,20 @@ impl Project {
         cargo
     }
 
-    /// A path from the workspace's root, with forward slashes and no `..` that can be avoided.
     pub fn relative(&self, path: &Path) -> String {
-        let mut parts: Vec<String> = Vec::new();
-        for part in path.strip_prefix(&self.workspace_root).unwrap_or(path).components() {
-            match part {
-                std::path::Component::ParentDir if parts.last().is_some_and(|last| last != "..") => drop(parts.pop()),
-                std::path::Component::RootDir => parts.extend(parts.is_empty().then(String::new)),
-                part => parts.push(part.as_os_str().to_string_lossy().into_owned()),
-            }
-        }
-        parts.join("/")
+        relative(&self.workspace_root, path)
     }
+}
+
+/// A path from the workspace's root, with forward slashes and no `..` that can be avoided.
+pub fn relative(workspace_root: &Path, path: &Path) -> String {
+    let mut parts: Vec<String> = Vec::new();
+    for part in path.strip_prefix(workspace_root).unwrap_or(path).components() {
+        match part {
+            std::path::Component::ParentDir if parts.last().is_some_and(|last| last != "..") => drop(parts.pop()),
+            std::path::Component::RootDir => parts.extend(parts.is_empty().then(String::new)),
+            part => parts.push(part.as_os_str().to_string_lossy().into_owned()),
+        }
+    }
+    parts.join("/")
 }

@@ -3,7 +3,7 @@
 mod affected;
 mod changes;
 mod diff;
-mod git;
+pub mod git;
 
 use std::path::PathBuf;
 

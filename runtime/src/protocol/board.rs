@@ -87,7 +87,7 @@ impl Board {
         Ok(board)
     }
 
-    pub(crate) fn open(path: &Path) -> Option<Self> {
+    pub fn open(path: &Path) -> Option<Self> {
         if !path.is_file() {
             return None;
         }
@@ -128,6 +128,14 @@ impl Board {
         words[HEADROOM].store(headroom, Relaxed);
         words[EXACT].store(exact, Relaxed);
         words[MODE].store(mode as u64, Relaxed);
+    }
+
+    /// Forgets what has been counted and seen, for a process that goes on to another input.
+    pub fn rewind(&self) {
+        for function in self.entered() {
+            self.region(function).words[Region::COUNTERS..].iter().for_each(|word| word.store(0, Relaxed));
+        }
+        self.words()[SAMPLES].store(0, Relaxed);
     }
 
     pub(crate) fn mode(&self) -> Option<Mode> {
