@@ -41,6 +41,7 @@ impl Endpoint {
             key::VARIABLE
         );
 
+        #[allow(deprecated, reason = "ring lacks post-quantum algorithms, but builds without cmake")]
         let cryptography = Arc::new(rustls::crypto::ring::default_provider());
         let config = Agent::config_builder()
             .tls_config(TlsConfig::builder().unversioned_rustls_crypto_provider(cryptography).build())
