@@ -1,7 +1,7 @@
 //! The hot path: which sites of a function need a second look, and its budgets.
 
 use std::sync::OnceLock;
-use std::sync::atomic::{AtomicU32, Ordering::*};
+use std::sync::atomic::{AtomicU32, AtomicU64, Ordering::*};
 
 use crate::protocol::{Board, CALL_COUNTER, Ending, Mode, Region, Sample, Value};
 use crate::session;
@@ -10,10 +10,14 @@ use crate::session;
 /// next reports. They differ from call to call, so short loops are counted fairly too.
 pub(crate) const SITE_BITS: u32 = 26;
 const SITES: u32 = (1 << SITE_BITS) - 1;
-const ONE_CALL: u32 = 1 << SITE_BITS;
+const ONE_CALL: u64 = 1 << SITE_BITS;
 
 /// Past the exact part of a count, loops report once in this many turns, and functions once in this many calls.
 const STRIDE: u32 = 1 << (u32::BITS - SITE_BITS);
+
+/// A busy function reports less often still: one more stride for each so many calls, up to as many strides as the second.
+const CALLS_PER_STRIDE: u64 = 4096;
+const MOST_STRIDES: u64 = 32;
 
 /// libtest's own, and the test's.
 const THREADS_OF_A_TEST: u64 = 2;
@@ -26,11 +30,11 @@ pub(crate) const PROBING: u32 = u32::MAX;
 #[repr(C)]
 pub struct Function {
     /// The calls left before the next report, above the sites' bits. Threads that race only lose some from the count.
-    fuel: AtomicU32,
+    fuel: AtomicU64,
     pub(crate) mask: AtomicU32,
-    key: u64,
     /// [`Region::active`], or [`PROBING`].
     pub(crate) active: AtomicU32,
+    key: u64,
     pub(crate) link: OnceLock<Option<Link>>,
 }
 
@@ -51,7 +55,11 @@ impl Link {
     fn charge(&self, counter: usize) -> u32 {
         let Self { place, headroom, exact, region, .. } = *self;
         let is_exact = exact > 0 && region.count(counter) < exact && region.count(CALL_COUNTER) < exact;
-        let stride = if is_exact { 1 } else { STRIDE };
+        let stride = match counter {
+            _ if is_exact => 1,
+            CALL_COUNTER => STRIDE * (region.count(counter) / CALLS_PER_STRIDE + 1).min(MOST_STRIDES) as u32,
+            _ => STRIDE,
+        };
         if !region.charge(counter, stride.into(), headroom) {
             let company = session::threads().is_none_or(|threads| threads > THREADS_OF_A_TEST);
             session::end(Ending::Runaway { function: place, counter, company });
@@ -62,7 +70,7 @@ impl Link {
 
 impl Function {
     pub const fn new(key: u64) -> Self {
-        Self { fuel: AtomicU32::new(0), mask: AtomicU32::new(0), key, active: AtomicU32::new(0), link: OnceLock::new() }
+        Self { fuel: AtomicU64::new(0), mask: AtomicU32::new(0), key, active: AtomicU32::new(0), link: OnceLock::new() }
     }
 
     /// Counts a call of the function, or of a closure in it, and returns the mask.
@@ -75,21 +83,22 @@ impl Function {
         if unsafe { session::DETACHED } {
             return !SITES;
         }
-        let mask: u32;
+        let mask: u64;
         #[cfg(all(target_arch = "x86_64", target_pointer_width = "64", not(miri)))]
         // SAFETY: these are the loads and the store of the other branch, on the first two fields.
         unsafe {
             std::arch::asm!(
-                "mov {mask:e}, [{this}]",
-                "test {mask:e}, {mask:e}",
+                "mov {mask}, [{this}]",
+                "test {mask}, {mask}",
                 "jz 2f",
-                "lea {left:e}, [{mask:r} - {call}]",
-                "mov [{this}], {left:e}",
-                "or {mask:e}, [{this} + 4]",
+                "lea {spare}, [{mask} - {call}]",
+                "mov [{this}], {spare}",
+                "mov {spare:e}, [{this} + 8]",
+                "or {mask}, {spare}",
                 "2:",
                 this = in(reg) self,
                 mask = out(reg) mask,
-                left = out(reg) _,
+                spare = out(reg) _,
                 call = const ONE_CALL,
                 options(nostack),
             );
@@ -100,11 +109,11 @@ impl Function {
                 0 => 0,
                 fuel => {
                     self.fuel.store(fuel - ONE_CALL, Release);
-                    fuel | self.mask.load(Relaxed)
+                    fuel | self.mask.load(Relaxed) as u64
                 }
             };
         }
-        if mask == 0 { self.refuel() } else { mask }
+        if mask == 0 { self.refuel() } else { mask as u32 }
     }
 
     #[cold]
@@ -117,7 +126,7 @@ impl Function {
             }
         };
         let calls = if let Some(link) = link { link.charge(CALL_COUNTER) } else { STRIDE };
-        self.fuel.store((calls - 1) * ONE_CALL, Release);
+        self.fuel.store((calls - 1) as u64 * ONE_CALL, Release);
         self.mask.load(Relaxed)
     }
 

@@ -35,7 +35,7 @@ pub fn expand(arguments: TokenStream, item: TokenStream) -> TokenStream {
 
 fn try_expand(arguments: TokenStream, input: &TokenStream) -> syn::Result<TokenStream> {
     let arguments: Arguments = syn::parse2(arguments)?;
-    if matches!(arguments, Arguments::Expanded) || is_linting() {
+    if matches!(arguments, Arguments::Expanded) || is_only_reading() {
         return Ok(input.clone());
     }
     let Some(prepared) = tokens::prepare(input.clone()) else {
@@ -59,7 +59,8 @@ fn try_expand(arguments: TokenStream, input: &TokenStream) -> syn::Result<TokenS
     Ok(item.into_token_stream())
 }
 
-/// Clippy should judge the code as written, and never produces a binary.
-fn is_linting() -> bool {
-    std::env::current_exe().is_ok_and(|compiler| compiler.file_stem().is_some_and(|name| name == "clippy-driver"))
+/// Clippy and rustdoc should see the code as written, and make no binary of it.
+fn is_only_reading() -> bool {
+    let reads = |name: &std::ffi::OsStr| name == "clippy-driver" || name == "rustdoc";
+    std::env::current_exe().is_ok_and(|compiler| compiler.file_stem().is_some_and(reads))
 }
