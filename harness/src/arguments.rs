@@ -1,12 +1,12 @@
 //! libtest's arguments and ours, checked and typed.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use libtest_mimic::Trial;
 
 use crate::cargo::Project;
 use crate::error::{Error, Result};
-use crate::options::{Given, Options};
+use crate::options::{Given, Options, Place};
 use crate::report::Format;
 use crate::scope::{Change, Scope, Shard};
 use crate::spelling;
@@ -90,10 +90,23 @@ fn scope(options: &Options, project: &Project) -> Result<Scope> {
 
 impl Arguments {
     pub fn resolve(mut options: Options, libtest: libtest_mimic::Arguments, project: &Project) -> Result<Self> {
-        options.add_settings("package", &project.package.settings, &project.original(&project.package.root))?;
-        options.add_settings("workspace", &project.workspace_settings, &project.origin.workspace_root)?;
-        let path = |given: &Given| given.base.as_deref().unwrap_or(&project.origin.called_from).join(&given.text);
-        let path_or = |flag, default: &Path| options.all(flag).last().map_or_else(|| default.into(), path);
+        let (package, origin) = (project.original(&project.package.root), &project.origin);
+        options.add_settings(Place::Package, &project.package.settings, &package)?;
+        options.add_settings(Place::Workspace, &project.workspace_settings, &origin.workspace_root)?;
+        let path = |given: &Given| match given.place {
+            Place::CommandLine | Place::Variable => origin.called_from.join(&given.text),
+            Place::Package => package.join(&given.text),
+            Place::Workspace => origin.workspace_root.join(&given.text),
+        };
+        // Members that are all told one folder would replace each other's reports.
+        let has_company = project.members.iter().any(|other| other.is_set_up && other.id != project.package.id);
+        let report_directory = match options.all("report-dir").last() {
+            Some(given @ Given { place: Place::Variable | Place::Workspace, .. }) if has_company => {
+                path(given).join(project.build.package)
+            }
+            Some(given) => path(given),
+            None => origin.output_directory.clone(),
+        };
         let grant = |path: PathBuf| {
             path.canonicalize()
                 .map_err(|cause| Error::Usage(format!("cannot allow writing to {}: {cause}", path.display())))
@@ -126,8 +139,8 @@ impl Arguments {
             matrix: options.has("matrix"),
             replay: options.text("replay").map(|id| Replay { id: id.into(), debugger }),
             formats: formats.map(Format::parse).collect::<std::result::Result<_, _>>().map_err(Error::Usage)?,
-            report_directory: path_or("report-dir", &project.origin.output_directory),
-            project_root: path_or("project-root", &project.origin.workspace_root),
+            report_directory,
+            project_root: options.all("project-root").last().map_or_else(|| origin.workspace_root.clone(), path),
             filters: options.filters,
         })
     }

@@ -2,8 +2,9 @@
 //! then the package's settings, then the workspace's.
 
 use std::collections::HashMap;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
+use mutandis::protocol::BOARD_VARIABLE;
 use serde_json::Value;
 
 use crate::error::{Error, Result};
@@ -63,6 +64,8 @@ const SPECS: &[Spec] = {
     ]
 };
 
+const PREFIX: &str = "MUTANDIS_";
+
 /// The options of libtest that take a value.
 const WITH_VALUE: [&str; 6] = ["--test-threads", "--logfile", "--skip", "--color", "--format", "-Z"];
 
@@ -72,7 +75,7 @@ impl Spec {
     }
 
     fn variable(&self) -> String {
-        format!("MUTANDIS_{}", self.key().to_uppercase().replace('-', "_"))
+        format!("{PREFIX}{}", self.key().to_uppercase().replace('-', "_"))
     }
 
     /// An empty variable sets nothing, since that is what a workflow gives for a missing value.
@@ -104,6 +107,22 @@ impl Spec {
     }
 }
 
+/// A misspelt variable would silently turn a gate off.
+fn check_variables() -> Result<()> {
+    for name in
+        std::env::vars_os().filter_map(|(name, _)| name.into_string().ok()).filter(|name| name != BOARD_VARIABLE)
+    {
+        let nearest = name
+            .strip_prefix(PREFIX)
+            .and_then(|key| spelling::nearest(&key.replace('_', "-"), SPECS.iter().map(Spec::key)));
+        let meant = SPECS.iter().find(|spec| Some(spec.key()) == nearest).map(Spec::variable);
+        if let Some(meant) = meant.filter(|meant| *meant != name) {
+            return Err(Error::Usage(format!("unknown variable {name}: did you mean {meant}?")));
+        }
+    }
+    Ok(())
+}
+
 fn help() -> String {
     let line = |spec: &Spec| {
         let usage = match spec.takes {
@@ -118,8 +137,15 @@ fn help() -> String {
 
 pub struct Given {
     pub text: String,
-    /// The folder of the manifest that gave it, if one did.
-    pub base: Option<PathBuf>,
+    pub place: Place,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Place {
+    CommandLine,
+    Variable,
+    Package,
+    Workspace,
 }
 
 #[derive(Default)]
@@ -146,7 +172,7 @@ impl Options {
                     Takes::Nothing => return Err(Error::Usage(format!("`{name}` takes no value"))),
                     _ => value()?,
                 };
-                options.add(spec, [text], None);
+                options.add(spec, [text], Place::CommandLine);
                 continue;
             }
             match name {
@@ -165,23 +191,25 @@ impl Options {
                 },
             }
         }
+        check_variables()?;
         for spec in SPECS {
             if let Some(texts) = spec.in_environment()?
                 && (matches!(spec.takes, Takes::Many(..)) || !options.values.contains_key(spec.flag))
             {
-                options.add(spec, texts, None);
+                options.add(spec, texts, Place::Variable);
             }
         }
         Ok(options)
     }
 
-    fn add(&mut self, spec: &Spec, texts: impl IntoIterator<Item = String>, base: Option<&Path>) {
+    fn add(&mut self, spec: &Spec, texts: impl IntoIterator<Item = String>, place: Place) {
         let texts = texts.into_iter().filter(|text| !text.is_empty() || !matches!(spec.takes, Takes::Many(..)));
-        self.values.entry(spec.flag).or_default().extend(texts.map(|text| Given { text, base: base.map(Into::into) }));
+        self.values.entry(spec.flag).or_default().extend(texts.map(|text| Given { text, place }));
     }
 
-    /// Takes what is still unset from a manifest's table. `kind` is `package` or `workspace`.
-    pub fn add_settings(&mut self, kind: &str, table: &Value, folder: &Path) -> Result<()> {
+    /// Takes what is still unset from a manifest's table.
+    pub fn add_settings(&mut self, owner: Place, table: &Value, folder: &Path) -> Result<()> {
+        let kind = if owner == Place::Package { "package" } else { "workspace" };
         let place = format!("[{kind}.metadata.mutandis] of {}", folder.join("Cargo.toml").display());
         let entries = match table {
             Value::Null => return Ok(()),
@@ -203,7 +231,7 @@ impl Options {
             let texts =
                 spec.in_settings(value).map_err(|kind| Error::Usage(format!("`{key}` in {place} must be {kind}")))?;
             if !self.values.contains_key(spec.flag) {
-                self.add(spec, texts, Some(folder));
+                self.add(spec, texts, owner);
             }
         }
         Ok(())

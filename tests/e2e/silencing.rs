@@ -76,6 +76,8 @@ fn options_come_from_the_nearest_place() {
     with_variable("test --features mutation").succeeds().says("meets the minimum of 20%");
     with_variable("test --features mutation --test mutation -- --min-score 30").says("minimum of 30%");
 
+    run(fixture.harness_command("").env("MUTANDIS_MINSCORE", "1")).exits(2).says("did you mean MUTANDIS_MIN_SCORE?");
+
     let refuses = |setting: &str| settle(&format!("[package.metadata.mutandis]\n{setting}")).mutants("").exits(2);
     refuses("min_score = 1").says("unknown key `min_score`").says("did you mean `min-score`?");
     refuses("brief = 1").says("must be `true` or `false`");

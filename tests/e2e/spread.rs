@@ -4,7 +4,7 @@ use std::net::TcpListener;
 
 use mutandis_tests::{Mutant, Report, run};
 
-use crate::fixture::{ADULT, Fixture};
+use crate::fixture::{ADULT, Fixture, annotate};
 
 /// Has every verdict but a timeout, and a kill by a doctest.
 const MORE: &str = "
@@ -106,4 +106,28 @@ fn nextest_makes_one_baseline_and_gives_the_same_verdicts() {
     fixture.write("src/lib.rs", fixture.read("src/lib.rs").replace("(sum(4), 10)", "(sum(4), 11)"));
     run(&mut nextest("--test mutation")).exits(100).says("`sums`").never_says("PASS");
     assert!(!fixture.report_path().exists());
+}
+
+#[test]
+fn the_members_of_a_workspace_share_settings_and_keep_their_own_reports() {
+    let more = "[workspace]\nmembers = ['second']\nmetadata.mutandis.exclude = ['src/made.rs']\n";
+    let fixture = Fixture::plain("first_member", 2024, more, ADULT);
+    fixture.write("second/Cargo.toml", "[package]\nname = 'second_member'\nedition = '2024'\n");
+    fixture.write("second/src/lib.rs", annotate(ADULT) + "pub mod made;").write("second/src/made.rs", annotate(ADULT));
+    for member in ["first_member", "second_member"] {
+        fixture.mutandis(&format!("init --package {member}")).succeeds();
+    }
+    let all = || fixture.cargo_command("test --workspace --features mutation --test mutation --no-fail-fast");
+    for number in ["1", "2"] {
+        let folder = fixture.folder.path().join("parts").join(number);
+        run(all().env("MUTANDIS_SHARD", format!("{number}/2")).env("MUTANDIS_REPORT_DIR", folder))
+            .never_says("matches no");
+    }
+    fixture.mutandis("merge ../parts --output merged").exits(101);
+    for (member, skipped) in [("first_member", 0), ("second_member", 6)] {
+        let report = Report::read(&fixture.root.join("merged").join(member).join("report.json"));
+        assert_eq!(["killed", "survived", "skipped"].map(|verdict| report.count(verdict)), [4, 2, skipped]);
+    }
+    run(all().env("MUTANDIS_FILES", "second/src/lib.rs")).says("0 killed").says("4 killed").never_says("matches no");
+    run(all().env("MUTANDIS_FILES", "third/src/lib.rs")).says("matches no file");
 }

@@ -1,6 +1,6 @@
 //! `cargo mutandis merge`: one report from those of shards, or of nextest's partitions.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail, ensure};
@@ -111,7 +111,7 @@ fn combine(mut parts: Vec<Part>) -> Result<Report> {
     parts[1..].iter().try_for_each(|other| check_agreement(&parts[0], other))?;
     check_completeness(&parts)?;
     parts.sort_by_key(|part| part.report.shard);
-    let (mut tests, mut places, mut notes) = (Vec::new(), HashMap::new(), std::collections::BTreeMap::new());
+    let (mut tests, mut places, mut notes) = (Vec::new(), HashMap::new(), BTreeMap::new());
     let mut renumbered = Vec::new();
     for Part { report, .. } in &parts {
         // Doctests that should panic share a name.
@@ -141,24 +141,33 @@ fn combine(mut parts: Vec<Part>) -> Result<Report> {
     Ok(merged)
 }
 
-pub fn merge(options: &Options) -> Result<Exit> {
-    let mut parts = Vec::new();
-    for given in &options.reports {
-        for path in find(given, &options.output)? {
-            let is_output = path
-                .canonicalize()
-                .is_ok_and(|path| options.output.join("report.json").canonicalize().is_ok_and(|output| output == path));
-            parts.push((is_output, Part { report: stored::read(&path)?, name: path.display().to_string() }));
-        }
-    }
-    ensure!(
-        parts.len() == 1 || parts.iter().all(|(is_output, _)| !is_output),
-        "the merged report would replace one of its parts\nnext: give another folder to --output"
-    );
-    let mut report = combine(parts.into_iter().map(|(_, part)| part).collect())?;
+fn present(mut report: Report, folder: &Path, options: &Options) -> Result<Exit> {
     report.gate.min_score = options.min_score.or(report.gate.min_score);
-    let written = publish::write(&report, &options.formats, &options.output)?;
+    let written = publish::write(&report, &options.formats, folder)?;
     let findings = if options.brief { console::brief(&report) } else { console::in_full(&report) };
     print!("{findings}{}{}", publish::for_github(&report, &options.formats)?, console::summary(&report, &written));
     Ok(report.exit())
+}
+
+pub fn merge(options: &Options) -> Result<Exit> {
+    let mut packages = BTreeMap::<_, Vec<_>>::new();
+    for given in &options.reports {
+        for path in find(given, &options.output)? {
+            let part = Part { report: stored::read(&path)?, name: path.display().to_string() };
+            packages.entry(part.report.package().to_owned()).or_default().push(part);
+        }
+    }
+    let (has_several, mut merged) = (packages.len() > 1, Vec::new());
+    for (package, parts) in packages {
+        ensure!(package.chars().all(|c| c.is_alphanumeric() || "-_".contains(c)), "`{package}` is no package's name");
+        let folder = if has_several { options.output.join(package) } else { options.output.clone() };
+        let output = folder.join("report.json").canonicalize().ok();
+        ensure!(
+            parts.len() == 1 || parts.iter().all(|part| Path::new(&part.name).canonicalize().ok() != output),
+            "the merged report would replace one of its parts\nnext: give another folder to --output"
+        );
+        merged.push((combine(parts)?, folder));
+    }
+    let exits = merged.into_iter().map(|(report, folder)| present(report, &folder, options));
+    Ok(exits.collect::<Result<Vec<_>>>()?.into_iter().find(|&exit| exit != Exit::Passed).unwrap_or(Exit::Passed))
 }

@@ -34,7 +34,7 @@ pub struct Build {
 pub struct Project {
     pub build: Build,
     pub package: Package,
-    members: Vec<Package>,
+    pub members: Vec<Package>,
     pub workspace_root: PathBuf,
     pub target_directory: PathBuf,
     /// Arguments for `cargo test` that choose the profile and the target.

@@ -70,7 +70,7 @@ fn on_tests(report: &Report) -> String {
     for &test in report.entries.iter().filter_map(|entry| entry.killed_by.first()) {
         *detected.entry(&report.tests[test].package).or_default() += 1;
     }
-    detected.retain(|package, _| report.config["package"] != *package);
+    detected.retain(|package, _| report.package() != *package);
     notes
         .chain(detected.iter().map(|(package, count)| format!("the tests of `{package}` detected {count}\n")))
         .collect()

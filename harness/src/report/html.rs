@@ -7,7 +7,7 @@ const NOTICE: &str = include_str!("viewer/NOTICE");
 const LICENCE: &str = include_str!("viewer/LICENSE");
 
 pub fn render(report: &Report, json: &str) -> String {
-    let title = text::escape(report.config["package"].as_str().unwrap_or_default());
+    let title = text::escape(report.package());
     // With no `<`, nothing in the data can end its element or open a comment.
     let json = json.replace('<', "\\u003c");
     format!(

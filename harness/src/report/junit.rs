@@ -6,7 +6,7 @@ use crate::trials::Showing;
 
 pub fn render(report: &Report) -> String {
     let (mut xml, is_lenient) = (String::new(), report.is_lenient());
-    let (mut all_failed, package) = (0, escape(report.config["package"].as_str().unwrap_or_default()));
+    let (mut all_failed, package) = (0, escape(report.package()));
     for entries in report.entries.chunk_by(|one, other| one.file == other.file) {
         let (mut cases, mut failed, mut skipped, file) = (String::new(), 0, 0, escape(&entries[0].file));
         for entry in entries {

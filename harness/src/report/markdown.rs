@@ -22,7 +22,7 @@ fn inline(message: &str) -> String {
 }
 
 pub fn render(report: &Report) -> String {
-    let package = report.config["package"].as_str().unwrap_or_default();
+    let package = report.package();
     let mut page = format!("## {}\n\n", inline(&format!("Mutants of `{package}`")));
     page.extend(text::score(report).map(|score| format!("**{}**\n\n", inline(&score))));
     page += &format!("{}\n\n", text::counts(report));

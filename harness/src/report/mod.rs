@@ -168,6 +168,10 @@ impl Report {
         self.count(|status| status == Status::Pending) > 0
     }
 
+    pub fn package(&self) -> &str {
+        self.config["package"].as_str().unwrap_or_default()
+    }
+
     pub fn has_matrix(&self) -> bool {
         self.config["matrix"] == true
     }

@@ -3,6 +3,7 @@
 mod affected;
 mod changes;
 mod diff;
+mod files;
 pub mod git;
 
 use std::path::PathBuf;
@@ -63,36 +64,6 @@ impl Shard {
     }
 }
 
-/// Whether the pattern names the file or a folder above it.
-fn is_within(file: &str, pattern: &str) -> bool {
-    let (file, pattern) = (format!("{file}/"), pattern.replace('\\', "/").replace("**/", "*"));
-    let pattern = format!("{}/", pattern.trim_start_matches("./").trim_end_matches('/'));
-    let mut parts = pattern.split('*');
-    let rest = file.strip_prefix(parts.next().unwrap_or_default());
-    rest.and_then(|rest| parts.try_fold(rest, |rest, part| Some(rest.split_once(part)?.1))).is_some()
-}
-
-/// The annotated files that the patterns name, from the workspace or from the package. Each must name one.
-fn files_named<'a>(patterns: &[String], session: &'a Session) -> Result<Vec<&'a String>> {
-    let (project, files) = (session.project, || session.catalogue.sources.keys());
-    let package = format!("{}/", project.relative(&project.package.root));
-    let mut named = Vec::new();
-    for pattern in patterns {
-        let (before, root) = (named.len(), project.origin.workspace_root.to_string_lossy());
-        named.extend(files().filter(|file| {
-            let spellings = [file.as_str(), file.strip_prefix(&package).unwrap_or(file), &format!("{root}/{file}")];
-            spellings.iter().any(|spelling| is_within(spelling, pattern))
-        }));
-        if named.len() == before {
-            return Err(Error::NoSuchFile {
-                pattern: pattern.clone(),
-                example: files().next().cloned().unwrap_or_default(),
-            });
-        }
-    }
-    Ok(named)
-}
-
 /// A choice for each mutant of the catalogue.
 pub fn choose(session: &Session) -> Result<Vec<Choice>> {
     let (arguments, mutants) = (session.arguments, &session.catalogue.mutants);
@@ -108,14 +79,14 @@ pub fn choose(session: &Session) -> Result<Vec<Choice>> {
     // Other filters may be meant for the ordinary tests.
     for filter in arguments.filters.iter().filter(|filter| filter.ends_with(".rs")) {
         if !session.catalogue.sources.keys().any(|file| file.contains(filter)) {
-            files_named(std::slice::from_ref(filter), session)?;
+            files::chosen(std::slice::from_ref(filter), session)?;
         }
     }
-    let (files, excluded) = (files_named(&scope.files, session)?, files_named(&scope.excluded, session)?);
+    let (files, excluded) = (files::chosen(&scope.files, session)?, files::excluded(&scope.excluded, session)?);
     keep("filtered out", &mut |_, mutant| {
         arguments.selects(&mutant.name())
-            && (files.is_empty() || files.contains(&&mutant.file))
-            && !excluded.contains(&&mutant.file)
+            && (scope.files.is_empty() || files.contains(&mutant.file))
+            && !excluded.contains(&mutant.file)
     });
     if let Some(change) = &scope.change {
         let changes = changes::Changes::read(change, session.project)?
