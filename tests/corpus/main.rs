@@ -10,6 +10,7 @@ mod model;
 mod peers;
 mod rules;
 mod scaling;
+mod since;
 mod soundness;
 mod speed;
 mod stability;
@@ -31,11 +32,12 @@ usage: cargo run --release --bin corpus -- COMMAND [NAME...]
   overhead   Annotated code against plain code, with no mutant on in it
   size       50,000 mutants and 5,000 tests, against a tenth of that
   commands   `init`, `--list`, the report and `run --all`
+  since      `--since` after a one-line edit, against plain `cargo test`
   scaling    Expansion and compile time against the size of a function
   rules      The build with a hundred rules against the build with none
 
   harden     The share of undetected mutants that `harden` kills
-  catch      The regressions that `catch` finds, and the refactors that it lets pass
+  catch      The regressions that `catch` finds, and the refactors that it lets pass; `verify` checks the sets
   model      The model route against a real local server
 
 NAME is a crate in tests/corpus/crates.txt, or any NAME@VERSION.";
@@ -61,6 +63,7 @@ fn main() -> ExitCode {
         "overhead" => costs::overhead(),
         "size" => costs::size(),
         "commands" => each("semver regex-syntax", costs::commands),
+        "since" => each("roxmltree", since::measure),
         "bench" => bench::bench(&names),
         "rules" => rules::measure(&names),
         "harden" => harden::measure(&names),

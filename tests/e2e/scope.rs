@@ -135,13 +135,14 @@ fn a_diff_may_hold_anything() {
     git(&fixture, "add -A");
     let diff = git(&fixture, from_repository).stdout;
     assert!(diff.contains("\\303") && diff.contains("GIT binary patch") && diff.contains("rename from"));
-    for diff in [&diff, &format!("\u{feff}{}", diff.replace('\n', "\r\n")), &git(&fixture, from_package).stdout] {
+    for diff in [&diff, &format!("\u{feff}{}", diff.replace('\n', " \r\n")), &git(&fixture, from_package).stdout] {
         fixture.write("change.diff", diff).mutants("--in-diff change.diff").exits(101);
         assert_eq!(judged(&fixture), "size");
     }
 
     edit(&fixture, "src/größe.rs", "n * 9", "n * 7");
     fixture.mutants("--in-diff change.diff").exits(2).says("is not as the diff says");
+    fixture.write("old.diff", diff.replace('\n', "\r")).mutants("--in-diff old.diff").exits(2).says("carriage returns");
     fixture.mutants("--in-diff Cargo.toml").exits(2).says("not a unified diff");
     fixture.mutants("--in-diff absent.diff").exits(2).says("could not read the diff");
     fixture.mutants("--in-diff -").succeeds();

@@ -50,6 +50,8 @@ enum Action {
 }
 
 fn main() -> ExitCode {
+    // SAFETY: no other thread has started.
+    unsafe { model::Key::withhold() };
     let Cargo::Mutandis(action) = Cargo::parse();
     let act = move || match action {
         Action::Init(options) => init::init(&options).map(|()| Exit::Passed.into()),

@@ -13,7 +13,7 @@ pub struct FileDiff<'a> {
 
 /// Git quotes a path as C does a string.
 fn unquote(path: &str) -> String {
-    let Some(quoted) = path.strip_prefix('"') else { return path.split('\t').next().unwrap_or(path).into() };
+    let Some(quoted) = path.strip_prefix('"') else { return path.split('\t').next().unwrap_or(path).trim_end().into() };
     let (mut bytes, mut rest) = (Vec::new(), quoted.as_bytes());
     loop {
         let (byte, length) = match *rest {
@@ -46,6 +46,9 @@ fn hunk_header(line: &str) -> Option<(usize, usize, usize)> {
 /// Leaves out the files that are deleted, binary or only renamed. An error names the line.
 pub fn parse(text: &str) -> Result<Vec<FileDiff<'_>>, String> {
     let text = text.trim_start_matches('\u{feff}');
+    if text.contains("\r+++ ") {
+        return Err("its lines end in bare carriage returns".into());
+    }
     let (mut files, mut lines) = (Vec::<FileDiff>::new(), (1..).zip(text.lines()));
     let mut is_diff = text.trim().is_empty();
     while let Some((number, line)) = lines.next() {
