@@ -24,6 +24,8 @@ pub struct Function {
     pub budget: Option<u64>,
     pub mutants: Vec<Proposal>,
     pub unmutated: Vec<(Point, String)>,
+    /// The declarations of the rules that match in it, by their places.
+    pub rules: Vec<usize>,
     /// By site and variant, where the probe of a comparison speaks for a mutant.
     pub watches: HashMap<(usize, u8), Watch>,
 }
@@ -49,6 +51,7 @@ pub struct Proposal {
     pub variant: u8,
     pub operator: String,
     pub doubtful: bool,
+    pub advice: Option<String>,
     pub within: (Point, Point),
     pub splices: Vec<(Point, Point, String)>,
 }
@@ -105,6 +108,7 @@ fn parse(key: u64, conditions: &[bool], description: &str) -> Option<Function> {
         budget: budget.parse().ok(),
         mutants: Vec::new(),
         unmutated: Vec::new(),
+        rules: Vec::new(),
         watches: HashMap::new(),
     };
     for record in records {
@@ -118,12 +122,15 @@ fn parse(key: u64, conditions: &[bool], description: &str) -> Option<Function> {
                 let watch = Watch { site: watching.parse().ok()?, place: place.parse().ok()?, gaps: gaps.parse().ok() };
                 function.watches.insert((site.parse().ok()?, variant.parse().ok()?), watch);
             }
+            ("R", [declaration]) => function.rules.push(declaration.parse().ok()?),
+            ("A", [advice]) => function.mutants.last_mut()?.advice = Some((*advice).into()),
             ("U", [at, reason]) => function.unmutated.push((point(at)?, (*reason).into())),
             ("M", [site, variant, operator, doubtful, start, end, splices @ ..]) => function.mutants.push(Proposal {
                 site: site.parse().ok()?,
                 variant: variant.parse().ok()?,
                 operator: (*operator).into(),
                 doubtful: doubtful.parse().ok()?,
+                advice: None,
                 within: (point(start)?, point(end)?),
                 splices: splices
                     .as_chunks()

@@ -24,6 +24,8 @@ pub struct Mutant {
     pub replacement: String,
     /// Its edit may well not compile, which only running it can tell.
     pub doubtful: bool,
+    /// What its rule says to do if it survives.
+    pub advice: Option<String>,
     /// The comparison or the arithmetic whose values the probe saw for it, and the operator in that.
     pub operation: Option<(Range<usize>, Range<usize>)>,
     /// One for each time that the code was compiled, as by a macro.
@@ -146,6 +148,7 @@ impl Catalogue {
                     function: function.name.clone(),
                     operator: proposal.operator.clone(),
                     doubtful: proposal.doubtful,
+                    advice: proposal.advice.clone(),
                     operation: operation(source, function, proposal, watch),
                     switches: vec![switch],
                     location,
@@ -164,8 +167,10 @@ fn operation(
     own: &Proposal,
     watch: Watch,
 ) -> Option<(Range<usize>, Range<usize>)> {
-    let is_arithmetic =
-        own.operator.starts_with("binary_") || own.operator.starts_with("assign_") || own.operator == "shift";
+    let is_arithmetic = matches!(
+        &*own.operator,
+        "binary_arithmetic" | "binary_bitwise" | "assign_arithmetic" | "assign_bitwise" | "shift"
+    );
     let proposal = match watch.gaps {
         Some(_) => function.mutants.get(function.mutants.partition_point(|proposal| proposal.site < watch.site))?,
         None => is_arithmetic.then_some(own)?,

@@ -20,7 +20,7 @@ use crate::scope::{self, Choice};
 use crate::session::Session;
 use crate::trials::{self, Showing};
 use crate::verdict::Verdict;
-use crate::{keep, nextest, replay};
+use crate::{keep, nextest, replay, rules};
 
 pub fn run(build: Build) -> ExitCode {
     process::serve_if_asked();
@@ -32,14 +32,17 @@ pub fn run(build: Build) -> ExitCode {
             .unwrap_or_else(|error| eprintln!("could not keep the doctest: {error}"));
         return ExitCode::FAILURE;
     }
-    let exit = conduct(build, words.iter().map(|word| word.to_string_lossy().into_owned()).collect()).unwrap_or_else(
-        |error| {
-            // Ctrl-C also ends a cargo that was running.
-            let error = if interrupt::is_requested() { Error::Interrupted } else { error };
-            eprintln!("error: {error}");
-            error.exit()
-        },
-    );
+    let conducted = match rules::rerun_if_new(build, words.get(1..).unwrap_or_default()) {
+        Ok(Some(code)) => return code,
+        Ok(None) => conduct(build, words.iter().map(|word| word.to_string_lossy().into_owned()).collect()),
+        Err(error) => Err(error),
+    };
+    let exit = conducted.unwrap_or_else(|error| {
+        // Ctrl-C also ends a cargo that was running.
+        let error = if interrupt::is_requested() { Error::Interrupted } else { error };
+        eprintln!("error: {error}");
+        error.exit()
+    });
     interrupt::obey();
     exit.into()
 }

@@ -1,24 +1,48 @@
 //! Reads the compiler's command line, the only place that names all enabled features.
 
-use mutandis_rules::catalogue::OPERATORS;
 use proc_macro2::TokenStream;
 use quote::quote;
 
-/// Expands to `(&[features], Option<target>, &[(operator, family)])`.
-pub fn expand() -> TokenStream {
-    let arguments: Vec<String> = std::env::args_os()
+use crate::rewrite::rules::package;
+use crate::rewrite::selection;
+
+pub fn arguments() -> Vec<String> {
+    std::env::args_os()
         .map(|argument| argument.to_string_lossy().into_owned())
         .flat_map(|argument| match argument.strip_prefix('@').map(std::fs::read_to_string) {
             Some(Ok(file)) => file.lines().map(String::from).collect(),
             _ => vec![argument],
         })
-        .collect();
-    let values = |flag: &'static str| arguments.windows(2).filter(move |pair| pair[0] == flag).map(|pair| &pair[1]);
-    let features = values("--cfg").filter_map(|cfg| cfg.strip_prefix("feature=\"")?.strip_suffix('"'));
-    let target = match values("--target").next() {
-        Some(target) => quote!(::core::option::Option::Some(#target)),
+        .collect()
+}
+
+pub fn values<'a>(arguments: &'a [String], flag: &'a str) -> impl Iterator<Item = &'a String> {
+    arguments.windows(2).filter(move |pair| pair[0] == flag).map(|pair| &pair[1])
+}
+
+fn option(value: Option<impl quote::ToTokens>) -> TokenStream {
+    match value {
+        Some(value) => quote!(::core::option::Option::Some(#value)),
         None => quote!(::core::option::Option::None),
-    };
-    let operators = OPERATORS.iter().map(|(_, name, family)| quote!((#name, #family)));
-    quote!((&[#(#features),*], #target, &[#(#operators),*]))
+    }
+}
+
+/// Expands to `(&[features], Option<target>, &[(operator, family)], Option<&[(file, line, rule)]>)`.
+pub fn expand() -> TokenStream {
+    if let Err(error) = package::load() {
+        return error.into_compile_error();
+    }
+    let arguments = arguments();
+    let features = values(&arguments, "--cfg").filter_map(|cfg| cfg.strip_prefix("feature=\"")?.strip_suffix('"'));
+    let target = option(values(&arguments, "--target").next());
+    let operators = selection::named().map(|(name, family)| quote!((#name, #family)));
+    let rules = option(package::rules().filter(|rules| !rules.files.is_empty()).map(|rules| {
+        let declarations = rules.declarations.iter().map(|declaration| {
+            let (file, line, title) = (declaration.file.to_string_lossy(), declaration.line, &declaration.title);
+            quote!((#file, #line, #title))
+        });
+        quote!(&[#(#declarations),*] as &[_])
+    }));
+    let dependency = package::dependency();
+    quote!({ #dependency (&[#(#features),*], #target, &[#(#operators),*], #rules) })
 }

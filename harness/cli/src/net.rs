@@ -9,7 +9,7 @@ use std::path::PathBuf;
 use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result};
-use mutandis_harness::__private::Point;
+use mutandis_harness::__private::{Point, announce_rules};
 use serde_json::Value;
 
 use crate::package::Package;
@@ -23,6 +23,30 @@ struct Diagnostic {
     rendered: String,
     /// The primary span first.
     places: Vec<(PathBuf, Point)>,
+    message: String,
+    /// If it lies in the mutant of a rule.
+    rule: Option<RuleSite>,
+}
+
+/// What the name of the macro around a rule's mutant says.
+struct RuleSite {
+    name: String,
+    line: usize,
+    /// Among that rule's sites on that line, from 1.
+    count: usize,
+}
+
+impl RuleSite {
+    fn read(macro_name: &str) -> Option<Self> {
+        let (rest, count) = macro_name.strip_prefix("rule_")?.trim_end_matches('!').rsplit_once("_match_")?;
+        let (name, line) = rest.rsplit_once("_line_")?;
+        Some(Self { name: name.into(), line: line.parse().ok()?, count: count.parse().ok()? })
+    }
+}
+
+/// The rule that a key names, if it names one.
+fn rule_of(key: &str) -> Option<&str> {
+    Some(key.split(" | ").nth(2)?.split_once(" =>")?.0)
 }
 
 /// A function, as its announcements name it.
@@ -64,6 +88,25 @@ impl Attempt {
         })
     }
 
+    /// The site of the rule's mutant that holds the error. It needs no search.
+    fn rule_site(&self, error: &Diagnostic) -> Option<&Site> {
+        let RuleSite { name, line, count } = error.rule.as_ref()?;
+        let sites = self.sites[self.blame(error)?].iter();
+        sites.filter(|site| site.start.line == *line && rule_of(&site.key) == Some(name)).nth(count.checked_sub(1)?)
+    }
+
+    /// Names the rule, the site and the error, if `key` is that of a rule's site.
+    fn complaint(&self, key: &str) -> Option<String> {
+        let (function, site) = self
+            .sites
+            .iter()
+            .find_map(|(function, sites)| Some((function, sites.iter().find(|site| site.key == key)?)))?;
+        let is_own = |error: &&Diagnostic| self.rule_site(error).is_some_and(|site| site.key == key);
+        let error = self.errors.iter().find(is_own).or_else(|| self.first_error_in(function))?;
+        let file = key.split(" | ").next()?;
+        Some(format!("the rule `{}` does not compile at {file}:{}: {}", rule_of(key)?, site.start, error.message))
+    }
+
     fn first_error_in(&self, function: &Function) -> Option<&Diagnostic> {
         self.errors.iter().find(|error| self.blame(error) == Some(function))
     }
@@ -96,32 +139,46 @@ impl Net<'_> {
     /// The keys to withdraw, or else the errors that no withdrawal cures.
     fn search(&self) -> Result<std::result::Result<Vec<String>, Attempt>> {
         eprintln!("mutandis: looking for sites that do not compile");
-        let mut withdrawn: Vec<String> = Vec::new();
+        let (mut withdrawn, mut complaints): (Vec<String>, Vec<String>) = Default::default();
         loop {
-            let attempt = self.without(&withdrawn)?;
+            let (attempt, before) = (self.without(&withdrawn)?, withdrawn.len());
             if attempt.succeeded {
+                complaints.iter().for_each(|complaint| eprintln!("mutandis: {complaint}"));
                 return Ok(Ok(withdrawn));
             }
-            // Errors in one function can hide those in another.
-            let mut suspects: Vec<_> = attempt.errors.iter().filter_map(|error| attempt.blame(error)).collect();
-            suspects.sort();
-            suspects.dedup();
-            let masks: Vec<_> =
-                withdrawn.iter().chain(suspects.iter().map(|function| &function.key)).cloned().collect();
-            let masked = self.without(&masks)?;
-            if suspects.is_empty() || suspects.iter().any(|function| masked.first_error_in(function).is_some()) {
-                return Ok(Err(masked));
+            for site in attempt.errors.iter().filter_map(|error| attempt.rule_site(error)) {
+                withdrawn.extend((!withdrawn.contains(&site.key)).then(|| site.key.clone()));
             }
-            let before = withdrawn.len();
-            for function in suspects {
-                let others: Vec<_> = masks.iter().filter(|&key| *key != function.key).cloned().collect();
-                let culprits = self.culprits(function, &attempt, &others)?;
-                withdrawn.extend(culprits.into_iter().filter(|key| !masks[..before].contains(key)));
+            if withdrawn.len() == before
+                && let Some(failed) = self.search_functions(&attempt, &mut withdrawn)?
+            {
+                return Ok(Err(failed));
             }
             if withdrawn.len() == before {
                 return Ok(Err(attempt));
             }
+            complaints.extend(withdrawn[before..].iter().filter_map(|key| attempt.complaint(key)));
         }
+    }
+
+    /// Withdraws the culprits in each function that has an error. Returns a failed attempt if its errors have another cause.
+    fn search_functions(&self, attempt: &Attempt, withdrawn: &mut Vec<String>) -> Result<Option<Attempt>> {
+        // Errors in one function can hide those in another.
+        let mut suspects: Vec<_> = attempt.errors.iter().filter_map(|error| attempt.blame(error)).collect();
+        suspects.sort();
+        suspects.dedup();
+        let masks: Vec<_> = withdrawn.iter().chain(suspects.iter().map(|function| &function.key)).cloned().collect();
+        let masked = self.without(&masks)?;
+        if suspects.is_empty() || suspects.iter().any(|function| masked.first_error_in(function).is_some()) {
+            return Ok(Some(masked));
+        }
+        let before = withdrawn.len();
+        for function in suspects {
+            let others: Vec<_> = masks.iter().filter(|&key| *key != function.key).cloned().collect();
+            let culprits = self.culprits(function, attempt, &others)?;
+            withdrawn.extend(culprits.into_iter().filter(|key| !masks[..before].contains(key)));
+        }
+        Ok(None)
     }
 
     /// A set of the function's sites, none of them needless, without which it compiles.
@@ -166,6 +223,7 @@ impl Net<'_> {
     }
 
     fn compile(&self, cargo_test: &mut Command) -> Result<Attempt> {
+        announce_rules(cargo_test, &self.package.name, &self.package.root);
         let output = cargo_test.args(["--no-run", "--message-format=json"]).output().context("could not run cargo")?;
         let mut attempt = Attempt { succeeded: output.status.success(), ..Attempt::default() };
         for message in
@@ -207,6 +265,7 @@ impl Net<'_> {
         spans.sort_by_key(|span| span["is_primary"] != true);
         let with_callers =
             spans.into_iter().flat_map(|span| std::iter::successors(Some(span), |span| span["expansion"].get("span")));
+        let rule = with_callers.clone().find_map(|span| RuleSite::read(span["expansion"]["macro_decl_name"].as_str()?));
         let place = |span: &Value| {
             let at =
                 Point { line: span["line_start"].as_u64()? as usize, column: span["column_start"].as_u64()? as usize };
@@ -215,6 +274,8 @@ impl Net<'_> {
         Some(Diagnostic {
             rendered: message["rendered"].as_str()?.into(),
             places: with_callers.filter_map(place).collect(),
+            message: message["message"].as_str()?.into(),
+            rule,
         })
     }
 

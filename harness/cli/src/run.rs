@@ -67,6 +67,8 @@ pub fn run(options: &Options) -> Result<ExitCode> {
         "`{}` is not set up\nnext: run `cargo mutandis init src`, or try it unchanged with `cargo mutandis run --all`",
         original.name
     );
+    // A malformed rule is bad configuration, and needs no build to show.
+    crate::rules::load(&original)?;
     let copy = match options.all {
         true => Some(Copy::of(
             &original,
@@ -76,6 +78,8 @@ pub fn run(options: &Options) -> Result<ExitCode> {
         false => None,
     };
     let package = copy.as_ref().map_or(&original, |copy| &copy.package);
+    let (workspace_root, output_directory) = (original.workspace_root.clone(), original.output_directory());
+    let whereabouts = Whereabouts { workspace_root, output_directory, called_from: std::env::current_dir()? };
     let cargo_test = || {
         let mut command = copy.as_ref().map_or_else(cargo, Copy::cargo);
         // A first build is a quarter quicker without it, and most copies are built once.
@@ -85,6 +89,7 @@ pub fn run(options: &Options) -> Result<ExitCode> {
         if copy.is_some() && options.arguments.iter().any(|word| word.to_string_lossy().starts_with("--debugger")) {
             command.env("CARGO_PROFILE_DEV_DEBUG", "true");
         }
+        whereabouts.tell(&mut command);
         command.arg("test").arg("--manifest-path").arg(package.manifest()).args(options.for_cargo());
         command
     };
@@ -95,8 +100,6 @@ pub fn run(options: &Options) -> Result<ExitCode> {
     }
     let mut harness = cargo_test();
     harness.args(["--test", "mutation", "--"]);
-    let (workspace_root, output_directory) = (original.workspace_root.clone(), original.output_directory());
-    Whereabouts { workspace_root, output_directory, called_from: std::env::current_dir()? }.tell(&mut harness);
     let status = tie(&mut harness).args(&options.arguments).status().context("could not run cargo")?;
     Ok(status.code().and_then(|code| u8::try_from(code).ok()).map_or(Exit::NoVerdicts.into(), ExitCode::from))
 }

@@ -29,6 +29,7 @@ pub struct Build {
     pub features: &'static [&'static str],
     pub target: Option<&'static str>,
     pub operators: crate::silence::Operators,
+    pub rules: crate::rules::Declarations,
 }
 
 pub struct Project {
@@ -163,7 +164,7 @@ impl Project {
         })
     }
 
-    fn cargo_test(&self) -> Command {
+    pub fn cargo_test(&self) -> Command {
         self.cargo_test_with(&[])
     }
 
@@ -171,6 +172,7 @@ impl Project {
     fn cargo_test_with(&self, others: &[&Package]) -> Command {
         let mut cargo = command();
         cargo.current_dir(&self.package.root).arg("test").args(&self.profile_arguments);
+        crate::rules::announce(&mut cargo, &self.package.name, &self.package.root);
         let owner = if others.is_empty() { String::new() } else { format!("{}/", self.package.name) };
         cargo.args(self.build.features.iter().map(|feature| format!("--features={owner}{feature}")));
         // What only the others depend on may not be downloaded yet.

@@ -30,6 +30,9 @@ pub fn dropped_operand<'a>(original: &'a str, kept: &str) -> Option<(&'a str, bo
 
 /// `original` is the text that the mutant replaces.
 pub fn for_survivor(mutant: &Mutant, original: &str) -> String {
+    if let Some(advice) = &mutant.advice {
+        return advice.clone();
+    }
     let (function, code) = (&mutant.function, quote(original));
     if let ("operand", Some((dropped, value))) = (&*mutant.operator, dropped_operand(original, &mutant.replacement)) {
         return format!("add a test where {} alone is {value}, and check what is then different", quote(dropped));

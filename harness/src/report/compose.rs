@@ -112,7 +112,8 @@ impl<'a> Composer<'a> {
                 .collect(),
             notes: tests().enumerate().filter_map(|(place, probed)| Some((place, note(probed)?))).collect(),
             unmutated: catalogue.unmutated.clone(),
-            warnings: self.session.silences.stale.clone(),
+            warnings: [crate::rules::unmatched(project, self.session.functions), self.session.silences.stale.clone()]
+                .concat(),
         }
     }
 }

@@ -26,6 +26,14 @@ catalogue! {
 }
 
 impl Operator {
+    pub fn named(wanted: &str) -> Option<Self> {
+        OPERATORS.iter().find(|&&(_, name, _)| name == wanted).map(|&(operator, ..)| operator)
+    }
+
+    pub fn family(self) -> &'static str {
+        OPERATORS[self as usize].2
+    }
+
     pub fn name(self) -> &'static str {
         OPERATORS[self as usize].1
     }

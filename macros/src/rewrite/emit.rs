@@ -33,7 +33,10 @@ pub fn prologue(loops: usize) -> Stmt {
 pub fn unless_idle(rewritten: &syn::Block, plain: &TokenStream) -> Stmt {
     let sites = (1u32 << SITE_BITS) - 1;
     // A debugger breaks at a line once in each scope, so the copy needs a scope of its own.
-    statement(quote!(if __mutandis_mask & #sites == 0u32 { let __mutandis_plain = (); #plain } else #rewritten))
+    let statements = quote!(let __mutandis_plain = (); #plain);
+    // The user's braces keep the user's edition, which decides when the temporaries of the tail are dropped.
+    let plain = quote_spanned!(rewritten.brace_token.span.join()=> { #statements });
+    statement(quote!(if __mutandis_mask & #sites == 0u32 #plain else #rewritten))
 }
 
 fn turns(nth: usize) -> Ident {

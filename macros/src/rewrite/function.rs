@@ -5,6 +5,7 @@ use syn::{Attribute, Block, Expr, ExprBlock, Safety, Signature, Stmt};
 
 use super::edit::Extent;
 use super::items::Surroundings;
+use super::rules::Matches;
 use super::table::Table;
 use super::twin::Twin;
 use super::walk::Walker;
@@ -40,7 +41,9 @@ pub fn rewrite(attributes: &[Attribute], signature: &Signature, body: &mut Block
     }
     let has_items = body.stmts.iter().any(|statement| matches!(statement, Stmt::Item(_)));
     let twin = Twin::of(signature, body);
+    let matches = if only_budgets.is_some() { Matches::default() } else { Matches::find(signature, body, &mut table) };
     let mut walker = Walker::new(table, signature, body, around, only_budgets.is_some());
+    walker.matches = matches;
     let (prologue, replacement) = walker.function(signature, body);
     let table = walker.table;
 

@@ -9,7 +9,8 @@ mod emit;
 mod function;
 mod items;
 mod operators;
-mod selection;
+pub mod rules;
+pub mod selection;
 mod source;
 mod table;
 mod tokens;
@@ -34,6 +35,10 @@ pub fn expand(arguments: TokenStream, item: TokenStream) -> TokenStream {
 }
 
 fn try_expand(arguments: TokenStream, input: &TokenStream) -> syn::Result<TokenStream> {
+    // The arguments may name rules. If those are malformed, an earlier item has said so.
+    if !rules::package::load()? {
+        return Ok(input.clone());
+    }
     let arguments: Arguments = syn::parse2(arguments)?;
     if matches!(arguments, Arguments::Expanded) || is_only_reading() {
         return Ok(input.clone());
@@ -56,7 +61,16 @@ fn try_expand(arguments: TokenStream, input: &TokenStream) -> syn::Result<TokenS
     };
     let surroundings = Surroundings::of_annotated(&item, arguments);
     items::rewrite(&mut item, &surroundings);
-    Ok(item.into_token_stream())
+    let dependency = rules::package::dependency();
+    match &mut item {
+        // A method can have no sibling.
+        Item::Fn(function) if !attributes::has(&function.attrs, "naked") => {
+            function.block.stmts.insert(0, emit::statement(dependency));
+            Ok(item.into_token_stream())
+        }
+        Item::Fn(_) => Ok(item.into_token_stream()),
+        _ => Ok(quote!(#item #dependency)),
+    }
 }
 
 /// Clippy and rustdoc should see the code as written, and make no binary of it.

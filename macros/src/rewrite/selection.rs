@@ -5,12 +5,13 @@ use syn::parse::{Parse, ParseStream};
 use syn::{Error, Ident, LitInt, LitStr, Token, parenthesized};
 
 use super::catalogue::{OPERATORS, Operator};
+use super::rules::package;
 
 /// Replaces the arguments of an inner attribute that an outer one has already obeyed.
 pub const EXPANDED: &str = "__expanded";
 
-/// A bit for each operator.
-type Operators = u64;
+/// The names of operators, rules and families.
+type Operators = Vec<String>;
 
 pub enum Arguments {
     Choose {
@@ -27,12 +28,12 @@ pub enum Arguments {
 impl Parse for Arguments {
     fn parse(input: ParseStream) -> syn::Result<Self> {
         const EXPECTED: &str = "expected `only(..)`, `not(..)`, `budget = TURNS` or `skip`";
-        let (mut only, mut not, mut budget) = (None, 0, None);
+        let (mut only, mut not, mut budget) = (None::<Operators>, Vec::new(), None);
         while !input.is_empty() {
             let name = Ident::parse_any(input).map_err(|error| Error::new(error.span(), EXPECTED))?;
             match name.to_string().as_str() {
-                "only" => only = Some(only.unwrap_or(0) | operators(input)?),
-                "not" => not |= operators(input)?,
+                "only" => only.get_or_insert_default().extend(operators(input)?),
+                "not" => not.extend(operators(input)?),
                 "budget" => budget = Some(turns(input, &name)?),
                 "skip" if input.parse::<Option<Token![=]>>()?.is_some() => {
                     return Ok(Self::Skip(format!("skipped: {}", input.parse::<LitStr>()?.value())));
@@ -62,51 +63,57 @@ fn operators(input: ParseStream) -> syn::Result<Operators> {
     if list.is_empty() {
         return Err(Error::new(parentheses.span.join(), "name at least one operator or family"));
     }
-    list.parse_terminated(Ident::parse_any, Token![,])?.iter().try_fold(0, |chosen, word| {
-        let named = OPERATORS.iter().filter(|(_, name, family)| word == name || word == family);
-        match named.fold(0, |bits, &(operator, ..)| bits | 1 << operator as u32) {
-            0 => Err(Error::new(word.span(), format!("unknown operator `{word}`; the choices are {}", choices()))),
-            bits => Ok(chosen | bits),
-        }
-    })
+    let known = |word: Ident| match named().any(|(name, family)| word == name || word == family) {
+        true => Ok(word.to_string()),
+        false => Err(Error::new(word.span(), format!("unknown operator `{word}`; the choices are {}", choices()))),
+    };
+    list.parse_terminated(Ident::parse_any, Token![,])?.into_iter().map(known).collect()
+}
+
+/// Each operator and each rule, with each of its families.
+pub fn named() -> impl Iterator<Item = (&'static str, &'static str)> {
+    let rules = package::rules().into_iter().flat_map(|rules| rules.names());
+    OPERATORS.iter().map(|&(_, name, family)| (name, family)).chain(rules)
 }
 
 fn choices() -> String {
-    let families = OPERATORS.chunk_by(|a, b| a.2 == b.2).map(|family| {
-        let names: Vec<_> = family.iter().map(|&(_, name, _)| name).collect();
-        format!("{} ({})", family[0].2, names.join(", "))
+    let named: Vec<_> = named().collect();
+    let families = named.chunk_by(|a, b| a.1 == b.1).map(|family| {
+        let names: Vec<_> = family.iter().map(|&(name, _)| name).collect();
+        format!("{} ({})", family[0].1, names.join(", "))
     });
     families.collect::<Vec<_>>().join(", ")
 }
 
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct Selection {
-    operators: Operators,
+    only: Option<Operators>,
+    not: Operators,
     /// The reason, if nothing is mutated.
     pub skipped: Option<String>,
     /// The turns that each loop may make in one test.
     pub budget: Option<u64>,
 }
 
-impl Default for Selection {
-    fn default() -> Self {
-        Self { operators: Operators::MAX, skipped: None, budget: None }
-    }
-}
-
 impl Selection {
     /// An inner `only` or `budget` replaces the outer one, and an inner `not` narrows the choice.
     pub fn with(&self, arguments: Arguments) -> Self {
         match arguments {
-            Arguments::Choose { only, not, budget } => {
-                Self { operators: only.unwrap_or(self.operators) & !not, skipped: None, budget: budget.or(self.budget) }
+            Arguments::Choose { only, mut not, budget } => {
+                not.extend(self.not.iter().filter(|_| only.is_none()).cloned());
+                Self { only: only.or_else(|| self.only.clone()), not, skipped: None, budget: budget.or(self.budget) }
             }
             Arguments::Skip(reason) => Self { skipped: Some(reason), ..Self::default() },
             Arguments::Expanded | Arguments::InModule => self.clone(),
         }
     }
 
-    pub fn allows(&self, operator: Operator) -> bool {
-        self.skipped.is_none() && self.operators & 1 << operator as u32 != 0
+    pub fn allows(&self, operator: &str, family: &str) -> bool {
+        let is_named = |name: &String| {
+            name == operator || name == family || name == mutandis_rules::FAMILY && Operator::named(operator).is_none()
+        };
+        self.skipped.is_none()
+            && self.only.iter().all(|only| only.iter().any(is_named))
+            && !self.not.iter().any(is_named)
     }
 }

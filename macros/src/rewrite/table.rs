@@ -6,6 +6,7 @@ use std::fmt::{Display, Write};
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::PathBuf;
 
+use mutandis_rules::{Change, Rule};
 use proc_macro2::{Span, TokenStream};
 use quote::quote;
 
@@ -19,15 +20,38 @@ const RECORD: char = '\u{1e}';
 const FIELD: char = '\u{1f}';
 
 pub struct Mutant {
-    operator: Operator,
-    edit: Edit,
+    operator: &'static str,
+    family: &'static str,
+    pub edit: Edit,
+    /// What its rule says to do if it survives.
+    advice: Option<String>,
     doubtful: bool,
     requires: Option<TokenStream>,
 }
 
 impl Mutant {
     pub fn new(operator: Operator, edit: Edit) -> Self {
-        Self { operator, edit, doubtful: false, requires: None }
+        let (operator, family) = (operator.name(), operator.family());
+        Self { operator, family, edit, advice: None, doubtful: false, requires: None }
+    }
+
+    pub fn built_in(change: Change) -> Self {
+        Self::new(Operator::named(&change.rule.name).expect("built-in rules are named after operators"), change.edit)
+    }
+
+    pub fn of_rule(rule: &'static Rule, edit: Edit, advice: Option<String>) -> Self {
+        Self { operator: &rule.name, family: rule.family, edit, advice, doubtful: false, requires: None }
+    }
+
+    fn is_of_rule(&self) -> bool {
+        Operator::named(self.operator).is_none()
+    }
+
+    /// Its name in the key of a withdrawn site. A rule's has the new code, so that a mended rule is tried again.
+    fn label(&self) -> String {
+        let new = self.edit.splices.iter().flat_map(|(.., text)| text.split_whitespace()).filter(|_| self.is_of_rule());
+        let arrow = self.is_of_rule().then_some("=>");
+        [self.operator].into_iter().chain(arrow).chain(new).collect::<Vec<_>>().join(" ")
     }
 
     /// Marks an edit that may well not compile. Running it tells; if no test reaches it, it is left out.
@@ -95,21 +119,28 @@ impl Table {
     /// list, from 1.
     pub fn site(&mut self, anchor: Span, mutants: impl IntoIterator<Item = Option<Mutant>>) -> Option<Switch> {
         let numbered = mutants.into_iter().zip(1u8..).filter_map(|(mutant, variant)| Some((mutant?, variant)));
-        let wanted = numbered.filter(|(mutant, _)| self.selection.allows(mutant.operator));
+        let wanted = numbered.filter(|(mutant, _)| self.selection.allows(mutant.operator, mutant.family));
         let mutants: Vec<_> =
             wanted.filter_map(|(mutant, variant)| Some((self.spell(&mutant.edit)?, mutant, variant))).collect();
         let (_, first, _) = mutants.first()?;
         if let Some(withdrawn) = &mut self.withdrawn
-            && withdrawn.holds_site(first.operator.name(), first.edit.within.points(), Edge::Before(anchor).point())
+            && withdrawn.holds_site(&first.label(), first.edit.within.points(), Edge::Before(anchor).point())
         {
-            self.unmutated(first.edit.within.first, "withdrawn: its mutants do not compile");
+            let reason = match first.is_of_rule() {
+                true => &format!("withdrawn: the mutant of the rule `{}` does not compile", first.operator),
+                false => "withdrawn: its mutants do not compile",
+            };
+            self.unmutated(first.edit.within.first, reason);
             return None;
         }
         let site = self.sites;
         self.sites += 1;
         for (edit, mutant, variant) in mutants {
             let condition = self.condition(mutant.requires);
-            self.record(&[&'M', &condition, &site, &variant, &mutant.operator.name(), &mutant.doubtful, &edit]);
+            self.record(&[&'M', &condition, &site, &variant, &mutant.operator, &mutant.doubtful, &edit]);
+            if let Some(advice) = mutant.advice {
+                self.record(&[&'A', &condition, &advice.replace(char::is_control, " ")]);
+            }
         }
         Some(Switch { site, span: emit::generated_at(anchor) })
     }
@@ -122,13 +153,19 @@ impl Table {
         splices.sort_by_key(|&(from, to, _)| (from, to));
         let inner = splices.iter().flat_map(|&(from, to, _)| [from, to]);
         let ordered = [self.body.0, start].into_iter().chain(inner).chain([end, self.body.1]).is_sorted();
+        let is_text = splices.iter().all(|(.., text)| !text.contains(|c: char| c.is_control() && !c.is_whitespace()));
         let splices = splices.iter().map(|(from, to, text)| format!("{FIELD}{from}{FIELD}{to}{FIELD}{text}"));
-        (ordered && start < end).then(|| format!("{start}{FIELD}{end}{}", splices.collect::<String>()))
+        (ordered && is_text && start < end).then(|| format!("{start}{FIELD}{end}{}", splices.collect::<String>()))
     }
 
     /// Says that the probe of a comparison speaks for a mutant: by which `bit`, and at which `gaps` they differ.
     pub fn watch(&mut self, (site, variant): (u32, usize), comparison: Switch, bit: usize, gaps: u8) {
         self.record(&[&'W', &"", &site, &variant, &comparison.site, &bit, &gaps]);
+    }
+
+    /// Notes that a rule has a match here, by the place of its declaration.
+    pub fn matched(&mut self, declaration: usize) {
+        self.record(&[&'R', &"", &declaration]);
     }
 
     /// Changes whenever a site or a loop is added.

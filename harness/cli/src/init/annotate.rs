@@ -138,7 +138,7 @@ fn collect(items: &[Item], places: &mut Vec<[Point; 2]>) {
     }
 }
 
-fn is_annotation(attribute: &Attribute) -> bool {
+pub fn is_annotation(attribute: &Attribute) -> bool {
     let names_it = |tokens: &TokenStream| {
         tokens.clone().into_iter().any(|token| matches!(token, TokenTree::Ident(name) if name == "mutate"))
     };

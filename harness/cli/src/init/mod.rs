@@ -12,8 +12,9 @@ use anyhow::{Context, Result, bail, ensure};
 use crate::package::{Choice, Package, Role};
 use crate::text;
 use annotate::Style;
+pub use annotate::is_annotation;
 pub use manifest::Origin;
-use modules::Modules;
+pub use modules::{Modules, is_test_code};
 
 const HARNESS: &str = "mutandis_harness::main!();\n";
 

@@ -69,6 +69,12 @@ pub fn tail(block: &syn::Block) -> Option<&Expr> {
     if let Stmt::Expr(tail, None) = block.stmts.last()? { Some(tail) } else { None }
 }
 
+/// Whether it needs no semicolon to stand as a statement.
+pub fn ends_statement(expression: &Expr) -> bool {
+    use Expr::*;
+    matches!(expression, If(_) | Match(_) | Block(_) | Unsafe(_) | While(_) | Loop(_) | ForLoop(_))
+}
+
 /// Whether a cast around this expression would give a literal its type.
 pub fn takes_type_from_cast(expression: &Expr) -> bool {
     match expression {

@@ -1,15 +1,15 @@
 //! Standard methods and their opposites, and dropping `rev` or `filter`.
 //!
 //! A user's method may have any of these names, so the call stays as written. The runtime computes
-//! the opposite, and only for the standard types.
+//! the opposite, and only for the standard types. The edits are those of `built_in.rules`.
 
+use mutandis_rules::Change;
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::{Expr, ExprMethodCall, Ident};
 
 use crate::rewrite::analysis::facts::{Facts, Kind};
-use crate::rewrite::catalogue::Operator;
-use crate::rewrite::edit::{Edge, Edit, Extent};
+use crate::rewrite::analysis::names::listed;
 use crate::rewrite::emit::{self, Hoisted};
 use crate::rewrite::table::Mutant;
 use crate::rewrite::walk::{Arguments, Operand, Outcome, Position, Walker};
@@ -27,69 +27,42 @@ enum Family {
     Case,
 }
 
-const PAIRS: &[(Family, &str, &str)] = &[
-    (Family::Numeric, "min", "max"),
-    (Family::Numeric, "checked_add", "checked_sub"),
-    (Family::Numeric, "checked_mul", "checked_div"),
-    (Family::Numeric, "saturating_add", "saturating_sub"),
-    (Family::Numeric, "saturating_mul", "saturating_div"),
-    (Family::Numeric, "wrapping_add", "wrapping_sub"),
-    (Family::Numeric, "wrapping_mul", "wrapping_div"),
-    (Family::Variant, "is_some", "is_none"),
-    (Family::Variant, "is_ok", "is_err"),
-    (Family::Part, "first", "last"),
-    (Family::Part, "trim_start", "trim_end"),
-    (Family::Affix, "starts_with", "ends_with"),
-    (Family::Case, "to_lowercase", "to_uppercase"),
-    (Family::Case, "to_ascii_lowercase", "to_ascii_uppercase"),
-];
-
-fn opposites(method: &str) -> Option<(Family, Vec<&'static str>)> {
-    if method == "trim" {
-        return Some((Family::Part, vec!["trim_start", "trim_end"]));
-    }
-    let &(family, one, other) = PAIRS.iter().find(|&&(_, one, other)| method == one || method == other)?;
-    Some((family, vec![if method == one { other } else { one }]))
+/// How the runtime computes the opposite of a method, if `built_in.rules` gives it one.
+fn family(method: &str) -> Option<Family> {
+    let families = [
+        (Family::Numeric, "min max checked_* saturating_* wrapping_*"),
+        (Family::Variant, "is_some is_none is_ok is_err"),
+        (Family::Part, "first last trim trim_start trim_end"),
+        (Family::Affix, "starts_with ends_with"),
+        (Family::Case, "*_lowercase *_uppercase"),
+    ];
+    families.into_iter().find(|(_, methods)| listed(methods, method)).map(|(family, _)| family)
 }
 
 pub fn has_opposite(method: &str) -> bool {
-    opposites(method).is_some()
+    family(method).is_some()
 }
 
 fn camel_case(name: &str, span: Span) -> Ident {
     Ident::new(&name.split('_').map(|word| word[..1].to_uppercase() + &word[1..]).collect::<String>(), span)
 }
 
-/// From the receiver if it is short enough to show, else from the dot.
-fn shown(call: &ExprMethodCall, receiver: &Operand) -> Extent {
-    let same_line = receiver.extent.start().point().line == Edge::Before(call.dot_token.span).point().line;
-    if same_line { receiver.extent } else { call.dot_token.span.into() }.to(call.paren_token.span.close())
-}
-
-fn renaming(call: &ExprMethodCall, receiver: &Operand, other: &str) -> Mutant {
-    Mutant::new(Operator::Opposite, Edit::within(shown(call, receiver)).replace(call.method.span(), other))
-}
-
-fn removal(call: &ExprMethodCall, receiver: &Operand) -> Mutant {
-    let part = Extent::from(call.dot_token.span).to(call.paren_token.span.close());
-    Mutant::new(Operator::Removal, Edit::within(shown(call, receiver)).replace(part, ""))
-}
-
 impl Walker<'_> {
     /// `any`, `all` and `filter` on an iterator, whose mutants work inside the closure.
-    pub fn predicate_call(&mut self, call: &mut ExprMethodCall, receiver: &Operand, facts: &Facts) -> Option<Outcome> {
+    pub fn predicate_call(
+        &mut self,
+        call: &mut ExprMethodCall,
+        receiver: &Operand,
+        facts: &Facts,
+        changes: &mut Vec<Change>,
+    ) -> Option<Outcome> {
         let name = call.method.to_string();
         let Some(Expr::Closure(closure)) =
             call.args.first().filter(|_| receiver.facts.kind == Kind::Iterator && call.args.len() == 1)
         else {
             return None;
         };
-        let mutant = match name.as_str() {
-            "filter" => removal(call, receiver),
-            "any" => renaming(call, receiver, "all"),
-            "all" => renaming(call, receiver, "any"),
-            _ => return None,
-        };
+        let mutant = changes.pop_if(|_| listed("filter any all", &name)).map(Mutant::built_in)?;
         // A `return` would pass by the code that inverts the answer.
         let inverts = name != "filter";
         let may_return = || crate::rewrite::analysis::types::spells(&closure.body, |word| word == "return");
@@ -117,35 +90,33 @@ impl Walker<'_> {
 
     pub fn swap_method(&mut self, call: &ExprMethodCall, parts: Arguments, at: Position) -> Outcome {
         let name = call.method.to_string();
-        let Arguments { receiver, only, facts } = parts;
+        let Arguments { receiver, only, facts, mut changes } = parts;
         let is_iterator = receiver.facts.kind == Kind::Iterator;
-        let replacement = match (opposites(&name), call.args.len()) {
-            _ if call.turbofish.is_some() => None,
-            (_, 0) if name == "rev" && is_iterator && at.consumed => self.drop_rev(call, &receiver),
-            (Some((Family::Numeric, others)), 0) if is_iterator && name.len() == 3 => {
-                self.swap_extreme(call, &receiver, others[0])
-            }
-            (Some((Family::Variant, others)), 0) if !at.inverted => self.swap_variant(call, &receiver, others[0]),
-            (Some((family @ (Family::Part | Family::Case), others)), 0)
-            | (Some((family @ (Family::Numeric | Family::Affix), others)), 1)
+        let replacement = match (family(&name), call.args.len()) {
+            _ if call.turbofish.is_some() || changes.is_empty() => None,
+            (_, 0) if name == "rev" && is_iterator && at.consumed => self.drop_rev(call, changes.remove(0)),
+            (Some(Family::Numeric), 0) if is_iterator => self.swap_extreme(call, &receiver, changes.remove(0)),
+            (Some(Family::Variant), 0) if !at.inverted => self.swap_variant(call, &receiver, changes.remove(0)),
+            (Some(family @ (Family::Part | Family::Case)), 0)
+            | (Some(family @ (Family::Numeric | Family::Affix)), 1)
                 if !is_iterator =>
             {
-                self.swap_computed(call, &receiver, only.as_ref(), family, &others, at)
+                self.swap_computed(call, &receiver, only.as_ref(), family, changes, at)
             }
             _ => None,
         };
         Outcome { facts, replacement }
     }
 
-    fn drop_rev(&mut self, call: &ExprMethodCall, receiver: &Operand) -> Option<TokenStream> {
-        let switch = self.site(call.method.span(), [Some(removal(call, receiver))])?;
+    fn drop_rev(&mut self, call: &ExprMethodCall, change: Change) -> Option<TokenStream> {
+        let switch = self.site(call.method.span(), [Some(Mutant::built_in(change))])?;
         let off = switch.off();
         Some(quote_spanned!(switch.span=> ::mutandis::__private::Consumed(#call).undo_rev(!#off)))
     }
 
-    fn swap_extreme(&mut self, call: &ExprMethodCall, receiver: &Operand, other: &str) -> Option<TokenStream> {
-        let switch =
-            self.site(call.method.span(), [receiver.place.is_none().then(|| renaming(call, receiver, other))])?;
+    fn swap_extreme(&mut self, call: &ExprMethodCall, receiver: &Operand, change: Change) -> Option<TokenStream> {
+        let other = change.callee;
+        let switch = self.site(call.method.span(), [receiver.place.is_none().then(|| Mutant::built_in(change))])?;
         let (span, method) = (switch.span, &call.method);
         let mut hoisted = Hoisted::default();
         let items = hoisted.bind_mutable(&call.receiver, span);
@@ -157,8 +128,8 @@ impl Walker<'_> {
         Some(hoisted.around(body, span))
     }
 
-    fn swap_variant(&mut self, call: &ExprMethodCall, receiver: &Operand, other: &str) -> Option<TokenStream> {
-        let switch = self.site(call.method.span(), [Some(renaming(call, receiver, other))])?;
+    fn swap_variant(&mut self, call: &ExprMethodCall, receiver: &Operand, change: Change) -> Option<TokenStream> {
+        let switch = self.site(call.method.span(), [Some(Mutant::built_in(change))])?;
         let (span, off) = (switch.span, switch.off());
         let check = receiver.address(span).map(|address| quote_spanned!(span=> && ::mutandis::__private::Subject::of(#address).subject_view().expect_variant()));
         let mut hoisted = Hoisted::default();
@@ -175,9 +146,10 @@ impl Walker<'_> {
         receiver: &Operand,
         argument: Option<&Operand>,
         family: Family,
-        others: &[&str],
+        changes: Vec<Change>,
         at: Position,
     ) -> Option<TokenStream> {
+        let others: Vec<_> = changes.iter().map(|change| change.callee).collect();
         let is_standard = matches!(receiver.facts.kind, Kind::Text | Kind::Slice);
         let receiver_fits = match &receiver.place {
             Some(_) => {
@@ -196,10 +168,10 @@ impl Walker<'_> {
             _ => true,
         };
         let doubtful = receiver.facts.kind == Kind::Named || family == Family::Part && !is_standard;
-        let mutants = others
-            .iter()
+        let mutants = changes
+            .into_iter()
             .filter(|_| receiver_fits && argument_fits && kind_fits)
-            .map(|other| Some(renaming(call, receiver, other).doubtful_if(doubtful)));
+            .map(|change| Some(Mutant::built_in(change).doubtful_if(doubtful)));
         let switch = self.site(call.method.span(), mutants.collect::<Vec<_>>())?;
         let (span, method) = (switch.span, &call.method);
         let mut hoisted = Hoisted::default();

@@ -267,7 +267,13 @@ impl Walker<'_> {
         Outcome { facts: Facts { initialises: facts.initialises, bulky: facts.bulky, ..leaves }, replacement }
     }
 
-    pub fn some(&mut self, call: &syn::ExprCall, extent: Extent, facts: Facts, at: Position) -> Outcome {
+    pub fn some(
+        &mut self,
+        call: &syn::ExprCall,
+        change: mutandis_rules::Change,
+        facts: Facts,
+        at: Position,
+    ) -> Outcome {
         let returns = self.frame.returns.clone().filter(|_| at.returned && !self.hidden_names);
         let by_return = match returns.as_deref() {
             Some(Returns::Values(results)) => {
@@ -277,18 +283,18 @@ impl Walker<'_> {
         };
         let wanted =
             by_return.is_some() || !at.borrowed && !at.untyped && at.can_enclose(&facts) && facts.is_optional();
-        let mutant = wanted.then(|| Mutant::new(Operator::Some, Edit::whole(extent, "None")));
-        let replacement = self.site(extent.first, [mutant]).map(|switch| {
-            let (off, constructor, arguments) = (switch.off(), &call.func, &call.args);
-            let none = quote_spanned!(switch.span=> ::mutandis::__private::value::none_for(#constructor));
-            if let Some((results, none)) = by_return {
-                let made = results.make(none, switch.span);
-                // Leaving from the callee's place keeps the argument's temporaries and its expected type.
-                return quote_spanned!(switch.span=> ({ if !#off { return #made } #constructor })(#arguments));
-            }
-            let consume = switch.consume(&facts.moved);
-            quote_spanned!(switch.span=> if #off { #call } else { #consume #none })
-        });
+        let replacement =
+            self.site(change.edit.within.first, [wanted.then(|| Mutant::built_in(change))]).map(|switch| {
+                let (off, constructor, arguments) = (switch.off(), &call.func, &call.args);
+                let none = quote_spanned!(switch.span=> ::mutandis::__private::value::none_for(#constructor));
+                if let Some((results, none)) = by_return {
+                    let made = results.make(none, switch.span);
+                    // Leaving from the callee's place keeps the argument's temporaries and its expected type.
+                    return quote_spanned!(switch.span=> ({ if !#off { return #made } #constructor })(#arguments));
+                }
+                let consume = switch.consume(&facts.moved);
+                quote_spanned!(switch.span=> if #off { #call } else { #consume #none })
+            });
         Outcome { facts, replacement }
     }
 }

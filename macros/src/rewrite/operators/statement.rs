@@ -68,6 +68,9 @@ impl Walker<'_> {
 
     fn deletion(&self, expression: &Expr, at: Position, standing: Standing) -> Option<Operator> {
         match (expression, standing) {
+            _ if self.matches.skips(expression) || self.matches.skips(shape::without_error_handling(expression)) => {
+                None
+            }
             (Expr::Assign(_), _) => Some(Operator::Assignment),
             (Expr::Binary(binary), _) if !matches!(binary.op, syn::BinOp::And(_) | syn::BinOp::Or(_)) => {
                 (Precedence::of_operator(binary.op) == Precedence::Loosest).then_some(Operator::Assignment)

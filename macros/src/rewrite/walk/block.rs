@@ -17,7 +17,14 @@ impl Walker<'_> {
         self.hidden_names |= block.stmts.iter().any(|statement| matches!(statement, Stmt::Item(_)));
         let ends_temporaries =
             at.ends_temporaries && !block.stmts.iter().any(|statement| matches!(statement, Stmt::Local(_)));
-        let tail = Position { ends_temporaries, cast: at.cast, types_closure: at.types_closure, ..at.branch() };
+        let tail = Position {
+            ends_temporaries,
+            tail: !at.cast,
+            cast: at.cast,
+            types_closure: at.types_closure,
+            ..at.branch()
+        };
+        let rests = self.possible_rests(block);
         let last = last_unconditional(&mut block.stmts);
         let only_tail = matches!(block.stmts[..], [Stmt::Expr(_, None)]);
         // Where a value is wanted, a block without one diverges, and so says nothing of the type.
@@ -53,12 +60,13 @@ impl Walker<'_> {
                 Stmt::Expr(expression, Some(semicolon)) => {
                     let standing =
                         Standing::Statement { semicolon: Extent::from(semicolon.span), is_last, moved_before };
-                    self.statement(expression, ending, standing)
+                    self.statement(expression, Position { discarded: true, ..ending }, standing)
                 }
             };
             moved_before |= facts.effects > Effects::None;
             all.absorb(&facts.enclosed());
         }
+        self.host_rests(block, rests, at);
         self.hidden_names = outer_names;
         self.scope.leave(mark);
         let all = if only_tail { all } else { Facts { bulky: true, ..all.with_effects(Effects::Any) } };

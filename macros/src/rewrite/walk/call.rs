@@ -1,12 +1,13 @@
 //! Calls of functions and methods.
 
+use mutandis_rules::{Change, Rules};
 use syn::punctuated::Punctuated;
 use syn::{Expr, Token};
 
 use super::{Operand, Outcome, Position, Walker};
 use crate::rewrite::analysis::facts::{Effects, Facts, Kind};
 use crate::rewrite::analysis::{names, noise, shape};
-use crate::rewrite::edit::{Edge, Extent};
+use crate::rewrite::edit::Edge;
 
 /// The rewritten parts of a method call.
 pub struct Arguments {
@@ -14,6 +15,8 @@ pub struct Arguments {
     /// The argument, where there is just one and the method has an opposite.
     pub only: Option<Operand>,
     pub facts: Facts,
+    /// What the built-in rules make of the call.
+    pub changes: Vec<Change<'static>>,
 }
 
 impl Walker<'_> {
@@ -28,7 +31,8 @@ impl Walker<'_> {
     }
 
     pub(super) fn call(&mut self, expression: &mut Expr, at: Position) -> Outcome {
-        let (extent, name) = (Extent::of(expression), shape::callee(expression).unwrap_or_default());
+        let (change, name) =
+            (Rules::built_in().changes(expression).pop(), shape::callee(expression).unwrap_or_default());
         let Expr::Call(call) = expression else { return Facts::opaque().into() };
         let constructs = shape::is_capitalised(&name);
         let (owner, explicit) = match &*call.func {
@@ -59,14 +63,15 @@ impl Walker<'_> {
         let effects = if constructs || kind != Kind::Unknown { Effects::Moves } else { Effects::Any };
         let facts = callee.and(&arguments).with_kind(kind).with_effects(effects);
         let facts = Facts { open: facts.open && !explicit || undecided, ..facts };
-        if name == "Some" && call.args.len() == 1 && owner.is_empty() {
-            self.some(call, extent, facts, at)
-        } else {
-            facts.into()
+        match change.filter(|_| owner.is_empty()) {
+            Some(change) => self.some(call, change, facts, at),
+            None => facts.into(),
         }
     }
 
-    pub(super) fn method_call(&mut self, call: &mut syn::ExprMethodCall, at: Position) -> Outcome {
+    pub(super) fn method_call(&mut self, expression: &mut Expr, at: Position) -> Outcome {
+        let mut changes = Rules::built_in().changes(expression);
+        let Expr::MethodCall(call) = expression else { return Facts::opaque().into() };
         let quiet = noise::is_logger_call(call);
         let name = call.method.to_string();
         let consumed = names::listed(names::CONSUMERS, &name) || at.consumed && names::is_adapter(&name);
@@ -84,13 +89,13 @@ impl Walker<'_> {
             && !names::listed("len is_empty is_some is_none", &name);
         let quiet = quiet || noise::has_quiet_arguments(&name);
         let mut outcome = self.frozen_if(quiet, |walker| {
-            if let Some(outcome) = walker.predicate_call(call, &receiver, &facts) {
+            if let Some(outcome) = walker.predicate_call(call, &receiver, &facts, &mut changes) {
                 return outcome;
             }
             let inner =
                 Position { types_closure: !facts.open && walker.types_closures(&call.args), ..Position::default() };
             let only = match call.args.first_mut() {
-                Some(argument) if crate::rewrite::operators::method::has_opposite(&name) => {
+                Some(argument) if !changes.is_empty() && crate::rewrite::operators::method::has_opposite(&name) => {
                     Some(walker.operand(argument, inner))
                 }
                 _ => None,
@@ -102,7 +107,7 @@ impl Walker<'_> {
             if let Some(collection) = shape::single_name(&call.receiver).filter(|_| fills) {
                 walker.scope.settle(collection);
             }
-            walker.swap_method(call, Arguments { receiver, only, facts }, at)
+            walker.swap_method(call, Arguments { receiver, only, facts, changes }, at)
         });
         outcome.facts.open |= call.turbofish.is_none() && names::is_polymorphic(&name);
         outcome.facts = outcome.facts.with_kind(kind).with_effects(names::effects(&name));

@@ -10,6 +10,7 @@ use crate::rewrite::analysis::scope::{Holding, Local};
 use crate::rewrite::analysis::shape::{self, Precedence, Route};
 use crate::rewrite::analysis::{names, types};
 use crate::rewrite::edit::Extent;
+use crate::rewrite::rules::Host;
 use crate::rewrite::{attributes, emit};
 
 /// An expression that has been rewritten, with what had to be noted of it before.
@@ -106,6 +107,35 @@ impl Walker<'_> {
     }
 
     pub fn expression(&mut self, expression: &mut Expr, at: Position) -> Facts {
+        match self.possible_host(expression, at) {
+            Some(host) => self.hosting(host, expression, at),
+            None => self.rewrite(expression, at),
+        }
+    }
+
+    /// Rewrites an expression that holds what some rule matches.
+    fn hosting(&mut self, host: Host, expression: &mut Expr, at: Position) -> Facts {
+        let needs_no_semicolon = shape::ends_statement(expression);
+        let mut attributes = attributes::take_from(expression);
+        attributes::relax_expectations(&mut attributes);
+        let (facts, switched) = self.under(&attributes, |walker| {
+            let facts = walker.rewrite(expression, at);
+            let switched = walker.host(host, expression, &facts, at);
+            (facts, switched)
+        });
+        *expression = match (switched, attributes::of_expression(expression)) {
+            (Some(switched), _) if needs_no_semicolon => Expr::Verbatim(quote!(#(#attributes)* #switched)),
+            (Some(switched), _) => enclose(&attributes, switched, at),
+            (None, Some(place)) => {
+                *place = attributes;
+                return facts;
+            }
+            (None, None) => Expr::Verbatim(quote!(#(#attributes)* #expression)),
+        };
+        facts
+    }
+
+    fn rewrite(&mut self, expression: &mut Expr, at: Position) -> Facts {
         if at.borrowed && shape::is_constant(expression, &self.scope)
             || at.cast && shape::takes_type_from_cast(expression)
         {
@@ -136,10 +166,10 @@ impl Walker<'_> {
                     _ => self.arithmetic_chain(expression, at),
                 },
             },
-            Expr::Unary(unary) if !matches!(unary.op, UnOp::Deref(_)) => self.unary(unary),
+            Expr::Unary(unary) if !matches!(unary.op, UnOp::Deref(_)) => self.unary(expression),
             Expr::Lit(literal) => self.literal(&literal.lit, at),
             Expr::Call(_) => self.call(expression, at),
-            Expr::MethodCall(call) => self.method_call(call, at),
+            Expr::MethodCall(_) => self.method_call(expression, at),
             Expr::Macro(call) => self.macro_call(&mut call.mac),
             Expr::Struct(literal) => self.struct_literal(literal),
             Expr::Return(exit) => self.early_return(exit),

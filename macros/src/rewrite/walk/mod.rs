@@ -24,6 +24,7 @@ use super::emit::{self, Switch};
 use super::items::{Owner, Surroundings};
 use super::operators::result_probe::ResultProbe;
 use super::operators::returns::Returns;
+use super::rules::Matches;
 use super::table::{Mutant, Table};
 
 pub use call::Arguments;
@@ -41,6 +42,10 @@ const MOST_SITES: u32 = 12_000;
 pub struct Position {
     /// Its temporaries are dropped right after it, so it can move into a branch.
     pub ends_temporaries: bool,
+    /// It is the value of a block.
+    pub tail: bool,
+    /// It has a semicolon after it.
+    pub discarded: bool,
     /// It may be borrowed, so a constant must stay one.
     pub borrowed: bool,
     /// The expected type is a mere hint, which the arms of a `match` would be forced to meet.
@@ -133,6 +138,7 @@ pub struct Walker<'a> {
     pub mentions: Mentions,
     pub scope: Scope,
     pub frame: Frame,
+    pub matches: Matches,
     /// Where set, loops still get budgets but nothing is mutated.
     frozen: bool,
     depth: usize,
@@ -151,6 +157,7 @@ impl<'a> Walker<'a> {
             mentions: Mentions::of(body.to_token_stream()),
             scope: Scope::default(),
             frame: Frame { is_async: signature.asyncness.is_some(), ..Frame::default() },
+            matches: Matches::default(),
             frozen,
             depth: 0,
             went_too_deep: false,
@@ -205,7 +212,10 @@ impl<'a> Walker<'a> {
             _ if self.table.sites() >= MOST_SITES => {
                 (&mut self.went_too_far, format!("too long: the rest of a function with more than {MOST_SITES} sites"))
             }
-            _ => return self.table.site(anchor, mutants),
+            _ => {
+                let is_wanted = |mutant: &Mutant| !self.matches.forbids(&mutant.edit);
+                return self.table.site(anchor, mutants.into_iter().map(|mutant| mutant.filter(is_wanted)));
+            }
         };
         if !std::mem::replace(was_noted, true) {
             self.table.unmutated(anchor, &reason);
@@ -224,6 +234,10 @@ impl<'a> Walker<'a> {
     /// Whether the code being walked may be left out of the build.
     pub fn is_conditional(&self) -> bool {
         !self.table.predicates.is_empty()
+    }
+
+    pub fn is_frozen(&self) -> bool {
+        self.frozen
     }
 
     pub fn frozen_if<T>(&mut self, frozen: bool, walk: impl FnOnce(&mut Self) -> T) -> T {

@@ -13,7 +13,6 @@ use syn::{BinOp, Expr, ExprBinary, UnOp};
 use crate::rewrite::analysis::facts::{Effects, Kind};
 
 use crate::rewrite::analysis::shape::{self, Precedence};
-use crate::rewrite::catalogue::Operator;
 use crate::rewrite::edit::{Edit, Extent};
 use crate::rewrite::emit::{self, Hoisted, Switch};
 use crate::rewrite::table::Mutant;
@@ -154,7 +153,11 @@ impl Walker<'_> {
         Some(if in_any_order { mutated } else { quote_spanned!(span=> if #off { #binary } else { #mutated }) })
     }
 
-    pub fn unary(&mut self, unary: &mut syn::ExprUnary) -> Outcome {
+    pub fn unary(&mut self, expression: &mut Expr) -> Outcome {
+        let (change, Expr::Unary(unary)) = (mutandis_rules::Rules::built_in().changes(expression).pop(), expression)
+        else {
+            unreachable!("only unary expressions are sent here")
+        };
         let (sign, negates) = (Extent::of_tokens(&unary.op), matches!(unary.op, UnOp::Neg(_)));
         if let (true, Expr::Lit(literal)) = (negates, shape::without_parentheses(&unary.expr)) {
             return self.negative_literal(unary, &literal.lit);
@@ -168,11 +171,9 @@ impl Walker<'_> {
             ..Position::default()
         };
         let operand = self.operand(&mut unary.expr, at);
-        let operator = if negates { Operator::Negation } else { Operator::Not };
-        let edit = Edit::within(sign.to(operand.extent)).replace(sign, "");
-        let mutant = Mutant::new(operator, edit).doubtful_if(operand.facts.kind == Kind::Named);
+        let mutant = change.map(|change| Mutant::built_in(change).doubtful_if(operand.facts.kind == Kind::Named));
         let wanted = !repeats && !operand.facts.initialises && !operand.needs_expected_type;
-        let replacement = self.site(sign.first, [wanted.then_some(mutant)]).map(|switch| {
+        let replacement = self.site(sign.first, [mutant.filter(|_| wanted)]).map(|switch| {
             let (span, operator) = (switch.span, unary.op);
             let mut hoisted = Hoisted::default();
             let value = hoisted.bind(&unary.expr, sign.first);

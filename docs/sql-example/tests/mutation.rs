@@ -1,0 +1,1 @@
+mutandis_harness::main!();
