@@ -91,11 +91,12 @@ pub struct Baseline {
 }
 
 impl Baseline {
-    pub fn probe(tests: &[Test], pool: &'static Pool, exact: u64) -> Result<Self> {
+    /// With `watched`, it learns of the sites of those functions only.
+    pub fn probe(tests: &[Test], pool: &'static Pool, exact: u64, watched: Option<&[usize]>) -> Result<Self> {
         // Findings join in the order of the tests, so that every run explains alike, and as soon as that allows.
         let state = Mutex::new((Self::default(), 0, HashMap::new()));
         pool.each(tests.len(), pool.settings.threads, &|place, worker| {
-            let finding = Probe { test: &tests[place], pool, exact, worker }.find()?;
+            let finding = Probe { test: &tests[place], pool, exact, watched, worker }.find()?;
             let (baseline, next, waiting) = &mut *state.lock().expect("no thread panics with the lock");
             waiting.insert(place, finding);
             while let Some(finding) = waiting.remove(next) {
@@ -176,6 +177,7 @@ struct Probe<'a> {
     test: &'a Test,
     pool: &'a Pool,
     exact: u64,
+    watched: Option<&'a [usize]>,
     worker: &'a mut Worker,
 }
 
@@ -222,7 +224,8 @@ impl Probe<'_> {
     }
 
     fn attempt(&mut self, leash: Leash, company: Company) -> Result<Attempt> {
-        self.worker.board.begin(Mode::Probe, u64::MAX, self.exact);
+        self.worker.board.begin(if self.watched.is_some() { Mode::Judge } else { Mode::Probe }, u64::MAX, self.exact);
+        self.watched.into_iter().flatten().for_each(|&function| self.worker.board.enter(function).watch());
         let run = match self.worker.run(&[self.test], leash, company, Limits::lasting(PATIENCE)) {
             Err(Error::CheckoutChanged(_)) => return Ok(Attempt::Intruded),
             run => run?,

@@ -26,6 +26,9 @@ use crate::silence::Silences;
 use crate::suite::{self, Test};
 use crate::verdict::{TestRef, Verdict};
 
+/// Naming a function to the probe costs each test a little.
+const MOST_WATCHED: usize = 32;
+
 #[derive(Default, Clone, Copy)]
 pub struct Times {
     pub baseline: Duration,
@@ -61,6 +64,8 @@ pub struct Session {
     doctests: OnceCell<Vec<Test>>,
     /// Of the tests, and of the doctests.
     baselines: [OnceCell<&'static Baseline>; 2],
+    /// The functions of the mutants to judge, if they are few.
+    watched: OnceLock<Vec<usize>>,
     times: Mutex<Times>,
     scratch: Scratch,
 }
@@ -83,7 +88,7 @@ impl Session {
         if catalogue.mutants.is_empty() {
             return Err(Error::NoMutants { unmutated: console::unmutated(&catalogue.unmutated) });
         }
-        let (court, journal, doctests, baselines, times) = Default::default();
+        let (court, journal, doctests, baselines, watched, times) = Default::default();
         Ok(Self {
             silences: Silences::of(catalogue, project.build.operators)?,
             history: History::read(&project.output_directory()),
@@ -98,6 +103,7 @@ impl Session {
             journal,
             doctests,
             baselines,
+            watched,
             times,
             scratch,
         })
@@ -135,7 +141,12 @@ impl Session {
 
     fn probe(&self, tests: &[Test]) -> Result<&'static Baseline> {
         self.before_judging(|court| {
-            let baseline = Baseline::probe(tests, court.pool, court.budgets.exact_in_probe())?;
+            let baseline = Baseline::probe(
+                tests,
+                court.pool,
+                court.budgets.exact_in_probe(),
+                self.watched.get().map(Vec::as_slice),
+            )?;
             baseline.tests.iter().filter(|probed| court.withholds(probed)).map(advice::for_unconfined).for_each(say);
             Ok(keep(baseline))
         })
@@ -163,8 +174,15 @@ impl Session {
         Ok([self.baseline()?].into_iter().chain(self.doctest_baseline()?).collect())
     }
 
-    /// Makes the baseline, and faster test binaries if judging these mutants will pay for them.
+    /// Makes the baseline, and faster test binaries if judging these mutants will pay for them. No others can be judged after it.
     pub fn prepare(&self, mutants: &[&Mutant]) -> Result<()> {
+        let mut functions: Vec<_> =
+            mutants.iter().flat_map(|mutant| &mutant.switches).map(|switch| switch.function).collect();
+        functions.sort_unstable();
+        functions.dedup();
+        if functions.len() <= MOST_WATCHED && !self.arguments.no_shortcuts {
+            self.watched.get_or_init(|| functions);
+        }
         let (baseline, Self { project, catalogue, artifacts, .. }) = (self.baseline()?, self);
         self.before_judging(|court| match court.shortcuts {
             true => Optimiser { court, project, catalogue, binaries: &artifacts.tests }.speed_up(baseline, mutants),

@@ -135,7 +135,7 @@ impl Function {
         let place = board.find(self.key)?;
         let region = board.enter(place);
         let (active, mask) = match (board.mode()?, region.active()) {
-            (Mode::Probe, _) => (PROBING, SITES),
+            (Mode::Probe, _) | (_, PROBING) => (PROBING, SITES),
             (_, 0) => (0, 0),
             (_, active) => (active, 1 << ((active >> 8) % SITE_BITS)),
         };

@@ -257,6 +257,11 @@ impl<'a> Region<'a> {
         self.words[Self::ACTIVE].store((site as u64) << 8 | u64::from(variant), Relaxed);
     }
 
+    /// Has this function probed, in a run that does not probe them all.
+    pub fn watch(self) {
+        self.words[Self::ACTIVE].store(crate::switch::PROBING.into(), Relaxed);
+    }
+
     /// The active site above the low byte, and its variant in it; zero if there is none.
     pub(crate) fn active(self) -> u32 {
         self.words[Self::ACTIVE].load(Relaxed) as u32
