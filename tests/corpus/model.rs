@@ -39,19 +39,16 @@ pub fn measure(_: &[String]) -> bool {
     transport.current_dir(checkout()).args(["test", "-p", "cargo-mutandis", "a_real_server", "--", "--ignored"]);
     transport.env("MUTANDIS_MODEL_URL", &server.url).env("MUTANDIS_MODEL", MODEL).env_remove("MUTANDIS_MODEL_COMMAND");
     let mut passed = server.answers("one question", transport, 0);
+    let flags = format!("--model-url {} --model {MODEL}", server.url);
+    let project = tiny_crate();
+    project.mutandis("init .").succeeds();
+    project.mutants("").says("score:");
+    passed &= server.answers("harden", project.mutandis_command(&format!("harden {flags}")), 0);
     for workflow in ["direct", "intent"] {
-        let flags = format!("--model-url {} --model {MODEL} --workflow {workflow}", server.url);
-        let project = tiny_crate();
-        project.mutandis("init .").succeeds();
-        catch::commit(&project);
-        project.mutants("").says("score:");
-        passed &=
-            server.answers(&format!("harden, {workflow}"), project.mutandis_command(&format!("harden {flags}")), 0);
-
         let project = tiny_crate();
         catch::commit(&project);
         project.write("src/lib.rs", LIBRARY.replace(">= 18", "> 18").replace("0..10", "1..10"));
-        let command = project.mutandis_command(&format!("catch --since HEAD {flags}"));
+        let command = project.mutandis_command(&format!("catch --since HEAD {flags} --workflow {workflow}"));
         passed &= server.answers(&format!("catch, {workflow}"), command, 101);
     }
     passed

@@ -72,12 +72,12 @@ impl Copy {
                 }?;
             }
         }
-        let package = Package {
-            root: tree.join(original.root.strip_prefix(root)?),
-            workspace_root: tree,
-            target_directory: folder.join("target"),
-            ..original.clone()
-        };
+        let mut package = Package { target_directory: folder.join("target"), ..original.clone() };
+        let roots = package.targets.iter_mut().map(|target| &mut target.root);
+        let roots = roots.chain(package.library.as_mut().map(|library| &mut library.root));
+        for path in roots.chain([&mut package.root, &mut package.workspace_root]) {
+            *path = path.strip_prefix(root).map_or(path.clone(), |inside| tree.iter().chain(inside).collect());
+        }
         Ok(Self { package, _lock: lock })
     }
 

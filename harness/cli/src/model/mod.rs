@@ -2,8 +2,6 @@
 //!
 //! Only flags and the environment configure it. No file is read, since the repository under review may be a stranger's.
 
-#![allow(dead_code)]
-
 mod command;
 mod endpoint;
 mod key;
