@@ -2,7 +2,7 @@
 
 use quote::ToTokens;
 use syn::punctuated::Punctuated;
-use syn::{Attribute, BinOp, Block, Expr, Meta, Pat, Stmt, Token};
+use syn::{Attribute, BinOp, Block, Expr, Item, Meta, Pat, Stmt, Token};
 
 /// How tightly an expression holds together, or must to stand somewhere without parentheses.
 #[derive(Clone, Copy, Default, PartialEq, PartialOrd)]
@@ -171,6 +171,9 @@ pub fn statements(block: &Block) -> Vec<Part<'_>> {
             Stmt::Expr(expression, semicolon) => {
                 parts.push(Part::Expression(expression, semicolon.map_or(Role::FREE, |end| Role::Statement(end.span))))
             }
+            Stmt::Item(Item::Const(constant)) if matches!(*constant.expr, Expr::Lit(_)) => {
+                parts.push(Part::Expression(&constant.expr, Role::FREE))
+            }
             Stmt::Macro(call) => parts.push(Part::Macro(call)),
             _ => {}
         }
@@ -178,7 +181,7 @@ pub fn statements(block: &Block) -> Vec<Part<'_>> {
     parts
 }
 
-/// In source order. Nested items, constants, `unsafe` code and the arguments of macros are no parts.
+/// In source order. Nested functions, `const` blocks, `unsafe` code and the arguments of macros are no parts.
 pub fn parts(expression: &Expr) -> Vec<Part<'_>> {
     use Expr::*;
     let needing = |part, strength| Part::Expression(part, Role::Operand(strength));

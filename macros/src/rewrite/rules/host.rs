@@ -4,7 +4,7 @@
 use mutandis_rules::{MOST_COPIED, Mutation};
 use proc_macro2::{Literal, Span, TokenStream};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
-use syn::{Block, Expr, Lit, Stmt};
+use syn::{Attribute, Block, Expr, Item, Lit, Stmt};
 
 use super::copy::{self, Written};
 use super::{Points, encloses};
@@ -23,6 +23,14 @@ pub const TOO_LONG: &str = "too long: the rest of the rules' matches, whose copi
 pub struct Host {
     written: Written,
     is_place: bool,
+}
+
+/// The statements of a block from some place on, before they are rewritten.
+pub struct Rest {
+    from: usize,
+    /// Of the statement that holds the match.
+    attributes: Vec<Attribute>,
+    written: Written,
 }
 
 /// Each mutant's switch, and its copy.
@@ -103,35 +111,39 @@ impl Walker<'_> {
         Some(quote_spanned!(users=> #label: { #statements }))
     }
 
-    /// The rest of `block` from each statement that holds a match and is no expression.
-    pub fn possible_rests(&self, block: &Block) -> Vec<(usize, Written)> {
+    /// The rest of `block` from each statement that holds a match and is no expression, in order.
+    pub fn possible_rests(&self, block: &Block) -> Vec<Rest> {
         if self.matches.pending.is_empty() || self.is_frozen() {
             return Vec::new();
         }
         let rest = |(place, statement): (usize, &Stmt)| {
-            let extent = match statement {
-                Stmt::Local(local) => Extent::from(local.let_token.span).to(local.semi_token.span),
-                Stmt::Macro(call) => Extent::of_tokens(&call.mac),
+            let (from, attributes, extent) = match statement {
+                Stmt::Local(local) => {
+                    (place, &local.attrs, Extent::from(local.let_token.span).to(local.semi_token.span))
+                }
+                Stmt::Macro(call) => (place, &call.attrs, Extent::of_tokens(&call.mac)),
+                // A constant is seen from the whole block, and from the other items.
+                Stmt::Item(Item::Const(constant)) => (0, &constant.attrs, Extent::of(&constant.expr)),
                 _ => return None,
             };
             let points = Some(extent.points()).filter(|&points| self.holds_match(points))?;
-            let statements = block.stmts[place..].iter().filter(|statement| !matches!(statement, Stmt::Item(_)));
-            Some((place, Written { tokens: quote!(#(#statements)*), points, is_statements: true }))
+            let is_copied = |other: &&Stmt| matches!(statement, Stmt::Item(_)) || !matches!(other, Stmt::Item(_));
+            let statements = block.stmts[from..].iter().filter(is_copied);
+            let written = Written { tokens: quote!(#(#statements)*), points, is_statements: true };
+            Some(Rest { from, attributes: attributes.clone(), written })
         };
-        block.stmts.iter().enumerate().filter_map(rest).collect()
+        let mut rests: Vec<_> = block.stmts.iter().enumerate().filter_map(rest).collect();
+        rests.sort_by_key(|rest| rest.from);
+        rests
     }
 
-    pub fn host_rests(&mut self, block: &mut Block, rests: Vec<(usize, Written)>, at: Position) {
+    pub fn host_rests(&mut self, block: &mut Block, rests: Vec<Rest>, at: Position) {
         let braces = block.brace_token.span.join();
-        for (place, written) in rests.into_iter().rev() {
-            let attributes = match &block.stmts[place] {
-                Stmt::Local(syn::Local { attrs, .. }) | Stmt::Macro(syn::StmtMacro { attrs, .. }) => attrs.clone(),
-                _ => Vec::new(),
-            };
+        for Rest { from, attributes, written } in rests.into_iter().rev() {
             let Some(variants) = self.under(&attributes, |walker| walker.variants(&written, at)) else { continue };
             // The statements before may use the items too.
             let is_shared = |statement: &Stmt| matches!(statement, Stmt::Item(_));
-            let (items, rest): (Vec<_>, Vec<_>) = block.stmts.drain(place..).partition(is_shared);
+            let (items, rest): (Vec<_>, Vec<_>) = block.stmts.drain(from..).partition(is_shared);
             block.stmts.extend(items);
             let original = quote_spanned!(braces=> { #(#rest)* });
             block.stmts.push(Stmt::Expr(Expr::Verbatim(variants.select(original, Clone::clone)), None));
