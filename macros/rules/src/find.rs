@@ -183,7 +183,7 @@ impl<'r> Search<'r, '_> {
     ) -> Option<Mutation<'r>> {
         let (extent, filled) = (Extent::of(expression), template.fill(found, pattern.head(), role.needs()));
         self.spend(filled.text.len(), extent.first)?;
-        let is_idle = filled.text == "()" || template.only_value(found).is_some_and(tree::is_variable_or_field);
+        let is_idle = filled.text == "()" || template.only_value(found).is_some_and(tree::is_place);
         let (edit, tokens) = match role {
             // As a statement, a variable alone would be moved.
             Role::Statement(semicolon) if is_idle => {

@@ -63,7 +63,9 @@ fn operators(input: ParseStream) -> syn::Result<Operators> {
     if list.is_empty() {
         return Err(Error::new(parentheses.span.join(), "name at least one operator or family"));
     }
-    let known = |word: Ident| match named().any(|(name, family)| word == name || word == family) {
+    let known = |word: Ident| match word == mutandis_rules::FAMILY
+        || named().any(|(name, family)| word == name || word == family)
+    {
         true => Ok(word.to_string()),
         false => Err(Error::new(word.span(), format!("unknown operator `{word}`; the choices are {}", choices()))),
     };

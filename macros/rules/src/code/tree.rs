@@ -102,9 +102,13 @@ pub fn path(expression: &Expr) -> Option<&syn::Path> {
     }
 }
 
-pub fn is_variable_or_field(expression: &Expr) -> bool {
+/// Whether it is a variable, or a part of one.
+pub fn is_place(expression: &Expr) -> bool {
     match expression {
-        Expr::Field(access) => is_variable_or_field(&access.base),
+        Expr::Field(_)
+        | Expr::Index(_)
+        | Expr::Paren(_)
+        | Expr::Unary(syn::ExprUnary { op: syn::UnOp::Deref(_), .. }) => is_place(operands(expression)[0]),
         other => matches!(other, Expr::Path(_)),
     }
 }

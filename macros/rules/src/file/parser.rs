@@ -124,8 +124,8 @@ impl<'a> Parser<'a> {
             let Some(first) = self.rest.first().filter(|first| first.kind != Kind::Close) else { return Ok(()) };
             let content = if self.starts_rule(0) {
                 let (name, advice) = (self.advance(2)[0].text.into(), (!lines.is_empty()).then(|| lines.join(" ")));
-                if first.text.starts_with(char::is_numeric) {
-                    return Err(first.fault("a rule's name starts with a letter"));
+                if syn::parse_str::<syn::Ident>(&format!("{}_", first.text)).is_err() {
+                    return Err(first.fault("a rule's name is a Rust identifier"));
                 }
                 Source::Rule { name, advice, action: self.action(guards)? }
             } else if self.eat("include") {

@@ -71,12 +71,14 @@ impl Walker<'_> {
     }
 
     /// `None` unless a switch for some match may go around this expression.
-    pub fn possible_host(&self, expression: &Expr, at: Position) -> Option<Host> {
+    pub fn possible_host(&self, expression: &mut Expr, at: Position) -> Option<Host> {
         if self.matches.pending.is_empty() || self.is_frozen() {
             return None;
         }
         let is_free_leaf = is_leaf(expression) && !at.borrowed && at.loosest < Precedence::Tightest;
-        let fits = is_free_leaf || (at.ends_temporaries || at.tail) && !shape::binds(expression);
+        // A switch further out would exist even where a `cfg` leaves the match out.
+        let is_conditional = attributes::of_expression(expression).is_some_and(|attributes| !attributes.is_empty());
+        let fits = is_free_leaf || (at.ends_temporaries || at.tail || is_conditional) && !shape::binds(expression);
         let points = fits.then(|| Extent::of(expression).points()).filter(|&points| self.holds_match(points))?;
         let is_place = shape::is_place(expression) && !is_free_leaf && !matches!(expression, Expr::Macro(_));
         // Its attributes will stand before the switch.
