@@ -51,6 +51,7 @@ pub struct Proposal {
     pub variant: u8,
     pub operator: String,
     pub doubtful: bool,
+    /// For the mutant of a rule, what the rule says to do if it survives. That may be nothing.
     pub advice: Option<String>,
     pub within: (Point, Point),
     pub splices: Vec<(Point, Point, String)>,

@@ -120,7 +120,10 @@ impl Catalogue {
             let body = source.range((source.locate(function.body.0), source.locate(function.body.1)))?;
             let mut bodies: HashSet<_> = rewritten(source, &body, &(body.start..body.start), "").into_iter().collect();
             let mut twins: HashMap<u64, usize> = HashMap::new();
-            for proposal in &function.mutants {
+            // Where a rule makes the same edit as a built-in operator, the mutant is the rule's.
+            let (of_rules, built_in): (Vec<_>, Vec<_>) =
+                function.mutants.iter().partition(|proposal| proposal.advice.is_some());
+            for proposal in of_rules.into_iter().chain(built_in) {
                 let (location, range, replacement) = edit(source, proposal)?;
                 let Proposal { site, variant, .. } = *proposal;
                 let watch = function.watches.get(&(site, variant)).copied().unwrap_or(Watch {
@@ -148,7 +151,7 @@ impl Catalogue {
                     function: function.name.clone(),
                     operator: proposal.operator.clone(),
                     doubtful: proposal.doubtful,
-                    advice: proposal.advice.clone(),
+                    advice: proposal.advice.clone().filter(|advice| !advice.is_empty()),
                     operation: operation(source, function, proposal, watch),
                     switches: vec![switch],
                     location,

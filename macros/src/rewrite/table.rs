@@ -136,10 +136,11 @@ impl Table {
         let site = self.sites;
         self.sites += 1;
         for (edit, mutant, variant) in mutants {
+            let is_of_rule = mutant.is_of_rule();
             let condition = self.condition(mutant.requires);
             self.record(&[&'M', &condition, &site, &variant, &mutant.operator, &mutant.doubtful, &edit]);
-            if let Some(advice) = mutant.advice {
-                self.record(&[&'A', &condition, &advice.replace(char::is_control, " ")]);
+            if is_of_rule {
+                self.record(&[&'A', &condition, &mutant.advice.unwrap_or_default().replace(char::is_control, " ")]);
             }
         }
         Some(Switch { site, span: emit::generated_at(anchor) })
