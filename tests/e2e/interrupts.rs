@@ -52,6 +52,8 @@ fn a_signal_leaves_no_process_and_keeps_the_verdicts(backend: &str) {
         let (listener, temporary) = (TcpListener::bind("127.0.0.1:0").unwrap(), tempfile::tempdir().unwrap());
         let mut command = if through_cargo { fixture.mutants_command(backend, "") } else { Command::new(harness) };
         command.env("CARGO_TARGET_DIR", &fixture.target).env("MUTANDIS_BACKEND", backend).env("HANG", "");
+        // One at a time, so that the others have their verdicts when the last hangs.
+        command.env("RUST_TEST_THREADS", "1");
         command.env("LINE", listener.local_addr().unwrap().to_string()).env("TMPDIR", temporary.path());
         // SAFETY: `signal` is safe between fork and exec. A shell starts a background job with SIGINT ignored.
         unsafe { command.pre_exec(|| Ok(_ = libc::signal(libc::SIGINT, libc::SIG_DFL))) };
