@@ -12,8 +12,9 @@ use crate::edit::{Edge, Edit, Extent};
 use crate::rule::{Action, Rule, Rules};
 use crate::text;
 
-/// The bytes of code that the mutants of one function may copy. Each holds a copy of its statement.
-pub const MOST_COPIED: usize = 1 << 20;
+/// The bytes of code that the mutants of one function may copy. Each holds a copy of its statement,
+/// and the compiler's time can grow with the square of a function's size.
+pub const MOST_COPIED: usize = 512 << 10;
 
 /// The macros that take a format string, after any destination.
 const FORMATTING: [&str; 4] = ["format", "format_args", "write", "writeln"];

@@ -47,10 +47,13 @@ fn every_mutant_is_a_real_edit_in_edition_2024() {
 fn long_and_nested_chains_build() {
     let nested = (0..24).fold("0".to_owned(), |inner, n| format!("Column(1).above({inner} + {n})"));
     let library = format!(
-        "{VOCABULARY}use shared::*;\n#[mutate]\npub fn rows() -> usize {{\nQuery::new(){}.keep({nested} % 2).run().len()\n}}
-        #[test]\nfn some() {{ assert!(rows() > 0); }}",
-        (0..40).map(|n| format!("\n.at_most({})", 50 - n)).collect::<String>()
+        "{VOCABULARY}use shared::*;\n#[mutate]\npub fn rows() -> usize {{\nQuery::new(){}.keep({nested} - 299).run().len()\n}}
+        #[test]\nfn some() {{ assert_eq!(rows(), 4); }}",
+        (0..40).map(|n| format!("\n.at_most({})", 44 - n)).collect::<String>()
     );
-    let listed = with_rules("long_chains", RULES, &library).mutants("--list").succeeds().stdout;
-    assert_eq!([" drop_limit ", " loosen "].map(|name| listed.matches(name).count()), [40, 24]);
+    let fixture = with_rules("long_chains", RULES, &library);
+    fixture.mutants("drop_limit loosen").exits(101).never_says("too long");
+    let verdicts = super::verdicts(&fixture);
+    let count = |verdict: &str| verdicts.iter().filter(|mutant| mutant.ends_with(verdict)).count();
+    assert_eq!([count("drop_limit killed"), count("drop_limit survived"), count("loosen killed")], [1, 39, 24]);
 }

@@ -1,9 +1,8 @@
 //! Where the switch of a rule's mutant goes: around the smallest piece of code that ends its own
 //! temporaries, and whose copy has the same type.
 
-use mutandis_rules::{MOST_COPIED, Mutation};
-use proc_macro2::{Literal, Span, TokenStream};
-use quote::{ToTokens, format_ident, quote, quote_spanned};
+use proc_macro2::TokenStream;
+use quote::{ToTokens, quote, quote_spanned};
 use syn::{Attribute, Block, Expr, Item, Lit, Stmt};
 
 use super::copy::{self, Written};
@@ -12,12 +11,8 @@ use crate::rewrite::analysis::facts::{Facts, Kind};
 use crate::rewrite::analysis::shape::{self, Precedence};
 use crate::rewrite::analysis::types::spells;
 use crate::rewrite::attributes;
-use crate::rewrite::edit::{Edge, Extent};
-use crate::rewrite::emit::{self, Switch};
-use crate::rewrite::table::Mutant;
+use crate::rewrite::edit::Extent;
 use crate::rewrite::walk::{Position, Walker};
-
-pub const TOO_LONG: &str = "too long: the rest of the rules' matches, whose copies of the function would pass 1 MB";
 
 /// An expression that holds a match, before it is rewritten.
 pub struct Host {
@@ -33,9 +28,6 @@ pub struct Rest {
     written: Written,
 }
 
-/// Each mutant's switch, and its copy.
-struct Variants(Vec<(Switch, TokenStream)>);
-
 /// Whether it has no parts, and is a value wherever it is not borrowed.
 fn is_leaf(expression: &Expr) -> bool {
     match expression {
@@ -45,23 +37,6 @@ fn is_leaf(expression: &Expr) -> bool {
                 && shape::is_capitalised(&shape::last_name(&path.path))
         }
         _ => false,
-    }
-}
-
-impl Variants {
-    /// `original` comes first, so that it drives inference.
-    fn select(&self, original: TokenStream, arm: impl Fn(&TokenStream) -> TokenStream) -> TokenStream {
-        let span = self.0[0].0.span;
-        let numbers: Vec<_> = (1..=self.0.len()).map(Literal::usize_suffixed).collect();
-        let (off, copies): (Vec<_>, Vec<_>) = self.0.iter().map(|(switch, copy)| (switch.off(), arm(copy))).unzip();
-        let last = numbers.last().into_iter().map(|_| quote_spanned!(span=> _));
-        let patterns = numbers[..numbers.len() - 1].iter().map(ToTokens::to_token_stream).chain(last);
-        quote_spanned! {span=>
-            match match () { #(_ if !#off => #numbers,)* _ => 0usize } {
-                0usize => #original,
-                #(#[allow(warnings)] #patterns => #copies,)*
-            }
-        }
     }
 }
 
@@ -95,11 +70,9 @@ impl Walker<'_> {
             return None;
         }
         let variants = self.variants(&written, at)?;
-        let span = variants.0[0].0.span;
+        let span = variants.span();
         if at.discarded {
-            return Some(
-                variants.select(quote_spanned!(span=> { (#rewritten); }), |copy| quote_spanned!(span=> { #copy; })),
-            );
+            return Some(variants.select(quote_spanned!(span=> { (#rewritten); }), Clone::clone));
         }
         if at.can_enclose(facts) || spells(&written.tokens, |word| word == "break" || word == "continue") {
             return Some(variants.select(quote_spanned!(span=> (#rewritten)), Clone::clone));
@@ -150,46 +123,5 @@ impl Walker<'_> {
             let original = quote_spanned!(braces=> { #(#rest)* });
             block.stmts.push(Stmt::Expr(Expr::Verbatim(variants.select(original, Clone::clone)), None));
         }
-    }
-
-    fn variants(&mut self, written: &Written, at: Position) -> Option<Variants> {
-        let inside: Vec<_> =
-            self.matches.pending.extract_if(.., |(points, _)| encloses(written.points, *points)).collect();
-        let (first, length) = (inside.first()?.1.extent.first, written.tokens.to_string().len());
-        if at.returned && self.matches.returns_closure && copy::has_closure(&written.tokens) {
-            self.table.unmutated(first, "beside a closure: a rule's copy of this result would have another type");
-            return None;
-        }
-        let variants = inside.into_iter().filter_map(|(points, mutation)| {
-            let had_room = self.matches.copied <= MOST_COPIED;
-            if self.matches.copied + length > MOST_COPIED {
-                self.matches.copied = MOST_COPIED + 1;
-                had_room.then(|| self.table.unmutated(mutation.extent.first, TOO_LONG));
-                return None;
-            }
-            let copy = copy::edited(&written.tokens, points, &mutation.tokens)?;
-            self.variant(mutation, copy, written.is_statements).inspect(|_| self.matches.copied += length)
-        });
-        Some(Variants(variants.collect())).filter(|variants| !variants.0.is_empty())
-    }
-
-    /// The copy is the body of a macro, so that an error in it names the rule and the site. The safety net reads that name.
-    fn variant(
-        &mut self,
-        mutation: Mutation<'static>,
-        copy: TokenStream,
-        is_statements: bool,
-    ) -> Option<(Switch, TokenStream)> {
-        let Mutation { rule, edit, advice, .. } = mutation;
-        let (anchor, line) = (edit.within.first, Edge::Before(edit.within.first).point().line);
-        let count = self.matches.counts.entry((&rule.name, line)).or_default();
-        *count += 1;
-        let name = format_ident!("rule_{}_line_{line}_match_{count}", rule.name, span = Span::call_site());
-        let switch = self.site(anchor, [Some(Mutant::of_rule(rule, edit, advice))])?;
-        let span = emit::generated_at(anchor);
-        let body = if is_statements { quote_spanned!(span=> { #copy }) } else { quote_spanned!(span=> (#copy)) };
-        // The user's span gives the copy the user's edition.
-        let definition = quote_spanned!(anchor=> macro_rules! #name { () => { #body } });
-        Some((switch, quote_spanned!(span=> { #definition #name!() })))
     }
 }

@@ -7,6 +7,7 @@ mod copy;
 mod dependency;
 mod host;
 pub mod package;
+mod variants;
 
 use std::collections::{BTreeSet, HashMap};
 
@@ -55,7 +56,7 @@ impl Matches {
         for skip in &findings.skips {
             table.unmutated(skip.extent.first, &format!("skipped: by the rule `{}`", skip.rule.name));
         }
-        findings.too_long.into_iter().for_each(|at| table.unmutated(at, host::TOO_LONG));
+        findings.too_long.into_iter().for_each(|at| table.unmutated(at, variants::TOO_LONG));
         Self {
             pending: findings.mutations.into_iter().map(|found| (found.extent.points(), found)).collect(),
             skips: findings.skips.iter().map(|skip| (skip.whole.points(), skip.extent.points())).collect(),
