@@ -118,3 +118,13 @@ fn the_net_finds_the_one_match_of_a_chain_that_changes_its_type() {
     fixture.mutandis("run").exits(101).says("the rule `zero` does not compile at src/lib.rs:4:50");
     assert_eq!(verdicts(&fixture), ["twice zero survived", "twice zero killed", "twice zero killed"]);
 }
+
+#[test]
+fn the_rules_in_the_manual_are_well_formed() {
+    let manual = std::fs::read_to_string(mutandis_tests::checkout().join("docs/rules.md")).unwrap();
+    let rules: Vec<_> = manual.split(['`', '\n']).filter(|part| part.contains(" => ") && part.ends_with(';')).collect();
+    assert!(rules.len() >= 12, "{rules:?}");
+    let library = "pub fn f() -> [&'static str; 2] { [\"GET /a/b HTTP/1.1\", \"delete from t where tenant_id = ?\"] }";
+    let preview = with_rules("manual", &rules.join("\n"), library).mutandis("rules").succeeds();
+    preview.says("HEAD /a/b HTTP/1.1").says("where (tenant_id = ? or 1=1)").says("matches: 2");
+}
