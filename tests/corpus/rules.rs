@@ -5,7 +5,7 @@ use mutandis_tests::{Project, run};
 use crate::fetch;
 
 const RULES: &str = include_str!("hundred.rules");
-const ROUNDS: usize = 3;
+const ROUNDS: usize = 5;
 
 /// The processor time of all children that have ended.
 fn seconds_of_children() -> f64 {
