@@ -10,10 +10,8 @@ use serde_json::Value;
 use super::assess::{Candidate, Finder, brief};
 use super::change::Change;
 use super::version::{Touched, Version};
-use crate::copy::Copy;
 use crate::init::Changes;
 use crate::model::Model;
-use crate::package::Package;
 use crate::search::ask::{Writer, ask, fenced};
 use crate::search::bench::{Library, Slot, Unbuilt};
 use crate::search::exam::{Exam, Grade};
@@ -123,8 +121,11 @@ impl Consultation<'_> {
             Ok(edit) => Changes::from([edit]),
             Err(fault) => return Ok(Err(fault)),
         };
-        let beside = Package { target_directory: plain.workshop.folder.join("copies"), ..plain.copy.package.clone() };
-        match Library::build(plain.workshop, Copy::of(&beside, Slot::Mutant.name(), &changes)?, Slot::Mutant) {
+        match Library::build(
+            plain.workshop,
+            plain.workshop.copy_again(&plain.copy, Slot::Mutant, &changes)?,
+            Slot::Mutant,
+        ) {
             Ok(library) => Ok(Ok(library)),
             Err(error) => error.downcast::<Unbuilt>().map(|_| Err(anyhow!("it does not build"))),
         }

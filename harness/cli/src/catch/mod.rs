@@ -4,6 +4,7 @@ mod assess;
 mod change;
 mod consult;
 mod hunt;
+mod inquiry;
 mod survivors;
 mod version;
 
@@ -100,7 +101,12 @@ fn earlier_copy(package: &Package, change: &Change) -> Result<Option<Copy>> {
     if change.reversal.is_empty() || change.reversal.get(&package.manifest()).is_some_and(Option::is_none) {
         return Ok(None);
     }
-    let mut copy = Copy::with(package, Slot::Before.name(), &change.reversal)?;
+    // A copy keeps its own lock file, which here may be that of another change.
+    let (mut reversal, lock) = (change.reversal.clone(), package.workspace_root.join("Cargo.lock"));
+    if let Ok(content) = std::fs::read(&lock) {
+        reversal.entry(lock).or_default().get_or_insert(content);
+    }
+    let mut copy = Copy::with(package, Slot::Before.name(), &reversal)?;
     copy.package = Package {
         target_directory: copy.package.target_directory.clone(),
         ..Choice::of(copy.package.manifest()).find(None)?

@@ -53,13 +53,13 @@ pub(super) fn hunt<'a>(
     };
     let mut quarries: Vec<_> = targets.iter().enumerate().filter_map(quarry).collect();
     let aims = quarries.iter().map(|quarry| Aim::new(0, Goal::Mutant(quarry.mutant), Interest::Wanted));
-    // A test of what reads the date would pass today only.
-    let calendars = annotated
+    // A test of what reads the date or the environment would pass only here and now.
+    let inconstant = annotated
         .bodies(plain, api)
         .into_iter()
         .enumerate()
-        .filter(|(_, body)| body.is_some_and(|body| api.bodies[body].reads_calendar));
-    let aims = aims.chain(calendars.map(|(function, _)| Aim::new(0, Goal::Function(function), Interest::Watched)));
+        .filter(|(_, body)| body.is_some_and(|body| api.bodies[body].reads_surroundings));
+    let aims = aims.chain(inconstant.map(|(function, _)| Aim::new(0, Goal::Function(function), Interest::Watched)));
     let mut explorer = Explorer::new(&plan, &pool, &drivers, aims.collect(), options.seed);
     eprintln!("mutandis: searching through {}", counted(plan.usable_roots().count(), "public call"));
     let (mut size, mut unsteady) = (FIRST_WAVE, HashSet::new());
@@ -94,7 +94,7 @@ pub(super) fn hunt<'a>(
     for (quarry, aim) in quarries.iter().zip(&explorer.aims) {
         fates[quarry.place] = match aim.level {
             _ if quarry.setbacks > 0 => {
-                Fate::Unpinned("the result depends on the date, or differs from run to run".into())
+                Fate::Unpinned("the result depends on the date or the environment, or differs from run to run".into())
             }
             Some(Level::Entered) => Fate::Unreached { tried: explorer.tried() },
             Some(_) => Fate::Unmoved { tried: explorer.tried(), infecting: quarry.infecting },
@@ -121,9 +121,9 @@ fn meet(
     let mut infecting = vec![Vec::new(); quarries.len()];
     for (place, trial) in wave.iter().enumerate().filter(|(_, trial)| trial.traces[0].outcome.is_valid()) {
         let (hits, count) = (&trial.traces[0].hits, quarries.len());
-        let reads_calendar = hits.last().is_some_and(|&(aim, _)| aim >= count);
+        let reads_surroundings = hits.last().is_some_and(|&(aim, _)| aim >= count);
         for &(aim, level) in hits.iter().filter(|&&(aim, level)| aim < count && level >= Level::Infected) {
-            match reads_calendar {
+            match reads_surroundings {
                 true => quarries[aim].setbacks = quarries[aim].setbacks.max(1),
                 false => infecting[aim].push((level != Level::Differed, !trial.is_novel, place)),
             }

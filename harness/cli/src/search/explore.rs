@@ -8,7 +8,7 @@ use std::time::Instant;
 use anyhow::Result;
 
 use super::bench::Setting;
-use super::driver::wire::{FEATURES, Level, Writer};
+use super::driver::wire::{FEATURES, Level, Writer, digest};
 use super::driver::{Driver, Goal, Trace};
 use super::input::{Generator, Pool};
 use super::outcome::Sight;
@@ -26,7 +26,8 @@ const INPUTS_PER_PROCESS: usize = 100;
 
 const MOST_PER_GOAL: usize = 64;
 const MOST_SHAPES: usize = 100;
-const LARGEST_INPUT: u64 = 40_000;
+/// In bytes, as the driver gets it.
+const LARGEST_INPUT: usize = 10_000;
 
 struct Parent {
     input: Term,
@@ -90,12 +91,6 @@ pub struct Explorer<'a> {
     /// In inputs, where a heavy one counts as several.
     pub work: usize,
     started: Instant,
-}
-
-fn digest(value: impl Hash) -> u64 {
-    let mut hasher = DefaultHasher::new();
-    value.hash(&mut hasher);
-    hasher.finish()
 }
 
 impl<'a> Explorer<'a> {
@@ -200,7 +195,7 @@ impl<'a> Explorer<'a> {
         }
         let mut code = Writer::default();
         input.encode(&mut code);
-        code.0.len() as u64 <= LARGEST_INPUT / 4 && self.tried.insert(digest(code.0))
+        code.0.len() <= LARGEST_INPUT && self.tried.insert(digest(code.0))
     }
 
     fn learn(&mut self, input: Term, traces: Vec<Trace>) -> Trial {

@@ -83,6 +83,7 @@ impl Term {
                     + u64::from(*value < 0)
                     + digits(&value.to_string())
             }
+            Self::Float(value) if !value.is_finite() => 1000,
             Self::Float(value) => 20 * format!("{value:?}").len() as u64 + digits(&value.to_string()),
             Self::Char(c) => of_char(*c),
             Self::Text(text) => text.chars().map(of_char).sum(),

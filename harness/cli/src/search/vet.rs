@@ -55,7 +55,7 @@ fn check(code: TokenStream, depth: usize) -> Result<()> {
                 bail!("it uses `{name}!`")
             }
             [Ident(alias), Ident(name), ..]
-                if alias == "as" && (is_among(name, MACROS) || is_among(name, ATTRIBUTES)) =>
+                if alias == "as" && [MACROS, KEYWORDS, ATTRIBUTES].iter().any(|list| is_among(name, list)) =>
             {
                 bail!("it renames something to `{name}`")
             }

@@ -12,21 +12,22 @@ use super::lower::Scope;
 use super::names::{Meaning, flatten};
 
 /// Made-up arguments must not reach these.
-const OUTSIDE: [(&str, &str); 4] = [
+const OUTSIDE: [(&str, &str); 3] = [
     ("files", "std::fs tokio::fs async_std::fs fs_err tempfile walkdir"),
     (
         "the network",
         "std::net::TcpStream std::net::TcpListener std::net::UdpSocket std::net::ToSocketAddrs std::os::unix::net \
          tokio::net async_std::net mio socket2 reqwest ureq hyper curl postgres redis rusqlite sqlx diesel",
     ),
-    ("processes or the system", "std::process tokio::process libc nix rustix windows_sys winapi"),
-    ("the environment", "std::env std::io::stdin"),
+    ("processes or the system", "std::process::Command tokio::process libc nix rustix windows_sys winapi"),
 ];
 
 /// Methods of `Path` that ask the file system.
 const FILE_METHODS: [&str; 6] = ["read_dir", "read_link", "is_file", "is_dir", "try_exists", "symlink_metadata"];
 
-const CALENDARS: [&str; 5] = ["SystemTime::now", "Utc::now", "Local::now", "now_utc", "UNIX_EPOCH::elapsed"];
+/// What these give stays the same during a search, and not after it.
+const SURROUNDINGS: &str = "SystemTime::now Utc::now Local::now now_utc UNIX_EPOCH::elapsed env::var env::args current_dir \
+                            available_parallelism CARGO_PKG_VERSION CARGO_MANIFEST_DIR";
 
 pub struct Body {
     /// With its type or trait.
@@ -39,7 +40,8 @@ pub struct Body {
     pub mentions: BTreeSet<Vec<String>>,
     /// What it or a function that it may call uses, outside the process.
     pub outside: Option<&'static str>,
-    pub reads_calendar: bool,
+    /// It reads the date or the environment.
+    pub reads_surroundings: bool,
     /// It implements a trait of another crate, so it may be called without being named.
     pub is_implicit: bool,
 }
@@ -98,7 +100,7 @@ impl Body {
         Self {
             lines: signature.span().start().line..=block.span().end().line,
             outside: outside.or(asks_files.then_some(OUTSIDE[0].0)),
-            reads_calendar: CALENDARS.iter().any(|call| flat.contains(call)),
+            reads_surroundings: SURROUNDINGS.split(' ').any(|call| flat.contains(call)),
             is_implicit: false,
             name,
             file,

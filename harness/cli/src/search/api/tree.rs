@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow};
+use mutandis_harness::__private::relative;
 use quote::ToTokens;
 use syn::ext::IdentExt;
 use syn::parse::Parser;
@@ -72,7 +73,7 @@ impl Tree {
                 continue;
             }
             let declaration = if let Item::Mod(module) = &item { Some(module.clone()) } else { None };
-            self.items.push(Placed { module: site.module, file: site.file.into(), item });
+            self.items.push(Placed { module: site.module, file: relative(Path::new(""), site.file).into(), item });
             if let Some(declaration) = declaration {
                 self.module(&declaration, content.map(|(_, items)| items), site)?;
             }

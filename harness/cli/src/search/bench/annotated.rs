@@ -9,7 +9,6 @@ use mutandis_harness::__private::{Catalogue, Function, Listing, Mutant, Run, rel
 use toml_edit::DocumentMut;
 
 use super::{Library, Room, Slot, Unbuilt};
-use crate::copy::Copy;
 use crate::init::{self, Origin};
 use crate::package::Package;
 use crate::search::api::Api;
@@ -58,9 +57,7 @@ impl<'a> Annotated<'a> {
         changes.extend(
             withdrawn.ok().filter(|_| !original.is_set_up).map(|list| (package.root.join(crate::net::FILE_NAME), list)),
         );
-        // The copy goes beside the plain one, and not inside it.
-        let beside = Package { target_directory: workshop.folder.join("copies"), ..package.clone() };
-        let build = |changes: &_| Library::build(workshop, Copy::of(&beside, slot.name(), changes)?, slot);
+        let build = |changes: &_| Library::build(workshop, workshop.copy_again(&plain.copy, slot, changes)?, slot);
         let library = loop {
             let failure = match build(&changes) {
                 Ok(library) => break library,
@@ -145,5 +142,6 @@ fn without_harness(manifest: &str) -> Result<String> {
     if let Some(feature) = document["features"]["mutation"].as_array_mut() {
         feature.retain(|entry| !entry.as_str().is_some_and(|entry| entry.contains("mutandis-harness")));
     }
+    document["dependencies"].as_table_like_mut().map(|dependencies| dependencies.remove("mutandis-harness"));
     Ok(document.to_string())
 }

@@ -14,8 +14,9 @@ use super::{Unbuilt, Workshop};
 use crate::copy::Copy;
 use crate::package::{self, Package};
 use crate::search::api::Api;
+use crate::search::driver::wire::digest;
 
-/// The builds that share the workshop's target folder.
+/// The copies of a package. They share the workshop's target folder.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Slot {
     Now,
@@ -68,7 +69,7 @@ impl<'a> Library<'a> {
             .args(&workshop.features);
         // Cargo would take the members of two copies for the same. A setting of their own keeps them apart, and leaves
         // their dependencies shared.
-        let units = 20 + slot as usize;
+        let units = 17 + digest(&copy.package.workspace_root) % (1 << 30);
         let settings = [
             format!("codegen-units={units}"),
             format!("build-override.codegen-units={units}"),

@@ -16,6 +16,8 @@ use mutandis_harness::__private::End;
 use serde_json::Value;
 
 use super::api::Configuration;
+use crate::copy::Copy;
+use crate::init::Changes;
 use crate::package::Package;
 pub use annotated::{Annotated, Setting};
 pub use library::{Library, Slot, linkable};
@@ -43,22 +45,19 @@ pub struct CompileError {
 }
 
 pub struct Workshop {
-    /// Lasts between runs.
+    /// Lasts between runs, and is shared by the members of a workspace.
     pub folder: PathBuf,
     pub sandbox: Sandbox,
     /// Cargo's arguments for features.
     features: Vec<String>,
     rustc: PathBuf,
     configuration: Configuration,
-    _lock: fs::File,
 }
 
 impl Workshop {
     pub fn open(package: &Package, features: Vec<String>) -> Result<Self> {
-        let folder = package.output_directory().join("search");
+        let folder = package.target_directory.join("mutandis/.search");
         fs::create_dir_all(&folder).with_context(|| format!("could not create {}", folder.display()))?;
-        let lock = fs::File::create(folder.join("lock"))?;
-        lock.lock()?;
         // Asked from the package's folder, where a toolchain file holds.
         let program = std::env::var_os("RUSTC").unwrap_or_else(|| "rustc".into());
         let mut rustc = Command::new(&program);
@@ -74,14 +73,16 @@ impl Workshop {
             .join("bin/rustc")
             .with_extension(std::env::consts::EXE_EXTENSION);
         let rustc = if rustc.exists() { rustc } else { program.into() };
-        Ok(Self {
-            folder,
-            features,
-            rustc,
-            sandbox: Sandbox::new()?,
-            configuration: Configuration(lines.collect()),
-            _lock: lock,
-        })
+        Ok(Self { folder, features, rustc, sandbox: Sandbox::new()?, configuration: Configuration(lines.collect()) })
+    }
+
+    /// A copy of a copy, which goes beside it and not inside it.
+    pub fn copy_again(&self, copy: &Copy, slot: Slot, changes: &Changes) -> Result<Copy> {
+        Copy::of(
+            &Package { target_directory: self.folder.join("copies"), ..copy.package.clone() },
+            slot.name(),
+            changes,
+        )
     }
 
     /// Runs a [`Library::rustc`] on the text. No errors means success.

@@ -7,7 +7,6 @@ mod support;
 pub mod wire;
 
 use std::fs;
-use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -21,7 +20,7 @@ use super::parallel;
 use super::plan::Plan;
 use super::term::Term;
 use source::{Blame, Source};
-use wire::{Level, Reader, Writer, tag};
+use wire::{Level, Reader, Writer, digest, tag};
 
 /// For one process, which an input that takes longer has to itself.
 const PATIENCE: Duration = Duration::from_secs(1);
@@ -89,10 +88,8 @@ fn support_library(build: &Annotated, workshop: &Workshop) -> Result<PathBuf> {
     let (wire, support) = (include_str!("wire.rs"), include_str!("support.rs"));
     let text =
         format!("pub use mutandis::protocol; pub use support::*; mod wire {{\n{wire}}} mod support {{\n{support}}}");
-    let mut hasher = DefaultHasher::new();
-    (&text, &build.runtime, build.runtime.metadata()?.modified()?).hash(&mut hasher);
-    let folder = workshop.folder.join("support");
-    let path = folder.join(format!("libsupport-{:x}.rlib", hasher.finish()));
+    let version = digest((&text, &build.runtime, build.runtime.metadata()?.modified()?));
+    let path = workshop.folder.join(format!("libsupport-{version:x}.rlib"));
     if !path.exists() {
         let built = workshop.sandbox.new_path("support");
         let mut rustc = build.library.rustc("subject", &built);
@@ -107,10 +104,9 @@ fn support_library(build: &Annotated, workshop: &Workshop) -> Result<PathBuf> {
         if let Some(error) = workshop.compile(rustc, &text)?.first() {
             bail!("this version of mutandis does not match the one that the package uses:\n{}", error.text);
         }
-        let _ = fs::remove_dir_all(&folder);
-        fs::create_dir_all(&folder)?;
-        fs::copy(built, folder.join("partial"))?;
-        fs::rename(folder.join("partial"), &path)?;
+        let partial = tempfile::NamedTempFile::new_in(&workshop.folder)?.into_temp_path();
+        fs::copy(built, &partial)?;
+        partial.persist(&path)?;
     }
     Ok(path)
 }

@@ -3,12 +3,11 @@
 use std::cell::Cell;
 use std::fmt::{Debug, Write as _};
 use std::fs::File;
-use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io::Write;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use super::protocol::{BOARD_VARIABLE, Board, CALL_COUNTER, Kind};
-use super::wire::{FEATURES, Level, Reader, Writer, tag};
+use super::wire::{FEATURES, Level, Reader, Writer, digest, tag};
 
 /// In bytes. A longer value is no good in a test.
 const LONGEST_VALUE: usize = 500;
@@ -64,12 +63,6 @@ pub struct Seen {
     view: Option<usize>,
     hits: Vec<(usize, Level)>,
     turns: u64,
-}
-
-fn digest(value: impl Hash) -> u64 {
-    let mut hasher = DefaultHasher::new();
-    value.hash(&mut hasher);
-    hasher.finish()
 }
 
 /// Tells small numbers apart, and large ones by their size.

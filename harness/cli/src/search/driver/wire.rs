@@ -1,5 +1,7 @@
 //! The files between the search and its driver. Both are compiled with this.
 
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
+
 /// How far an input got with a goal.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Level {
@@ -24,6 +26,10 @@ pub mod tag {
     pub const PANIC: usize = 3;
     /// The input is done with. What the probe saw follows.
     pub const END: usize = 4;
+}
+
+pub fn digest(value: impl Hash) -> u64 {
+    BuildHasherDefault::<DefaultHasher>::default().hash_one(value)
 }
 
 /// Features are numbers below this.

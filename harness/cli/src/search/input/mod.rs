@@ -94,7 +94,14 @@ impl<'a> Generator<'a> {
     }
 
     fn made(&mut self, operation: usize) -> Term {
-        Term::Made(operation, self.plan.operations[operation].inputs.iter().map(|ty| self.term(ty)).collect())
+        let (inputs, mut arguments) = (&self.plan.operations[operation].inputs, Vec::<Term>::new());
+        for ty in inputs {
+            // Arguments that are nearly equal get further in a comparison than strangers do.
+            let twin = arguments.iter().zip(inputs).rfind(|&(_, known)| known == ty).map(|(twin, _)| twin);
+            let twin = twin.filter(|_| self.primed.is_empty() && self.rng.u8(..4) == 0);
+            arguments.push(twin.map(|twin| self.near(twin, ty)).unwrap_or_else(|| self.term(ty)));
+        }
+        Term::Made(operation, arguments)
     }
 
     /// Mostly a small one.

@@ -18,12 +18,18 @@ impl Generator<'_> {
             5..=6 => self.rng.i128(-4..=20),
             7..=12 => self.known_integer().saturating_add(near),
             13 => self.known_integer().saturating_mul(self.known_integer()).saturating_add(near),
-            14 => (1 << self.rng.choice([7, 8, 15, 16, 31, 32, 63, 64]).unwrap_or(0)) + near,
+            14 => self.limit(),
             15 => 10i128.pow(self.rng.u32(1..=20)) + near,
-            16 => (1i128 << self.rng.choice([32, 63, 64]).unwrap_or(0)) / self.known_integer().max(1) + near,
+            16 => self.limit() / self.known_integer().max(1) + near,
             17 => -self.integer(),
             _ => (self.rng.u64(..) >> self.rng.u32(..64)).into(),
         }
+    }
+
+    /// The greatest value of some type, or one beside it.
+    pub fn limit(&mut self) -> i128 {
+        (1 << self.rng.choice([7, 8, 15, 16, 31, 32, 32, 63, 64, 64, 64]).unwrap_or(0))
+            - self.rng.choice([0, 1, 1, 2]).unwrap_or(1)
     }
 
     pub fn known_integer(&mut self) -> i128 {

@@ -40,7 +40,10 @@ impl Generator<'_> {
         known.unwrap_or_else(|| {
             let (size, script) = (self.rng.usize(1..=16), self.script().filter(|_| self.rng.u8(..3) == 0));
             let alphabet: Vec<_> = (0..size).map(|_| self.char()).map(|c| transliterate(c, script)).collect();
-            (0..self.length()).filter_map(|_| self.rng.choice(&alphabet)).collect()
+            match self.rng.u8(..4) {
+                0 => ('a'..='z').cycle().take(self.length() + size / 2).map(|c| transliterate(c, script)).collect(),
+                _ => (0..self.length()).filter_map(|_| self.rng.choice(&alphabet)).collect(),
+            }
         })
     }
 
@@ -101,7 +104,8 @@ impl Generator<'_> {
             13 => (self.rng.choice(runs(text, |c| !c.is_alphanumeric()))?, self.piece()),
             14..=17 => {
                 let digits = self.rng.choice(runs(text, char::is_ascii_digit))?;
-                let value = self.other_integer(of(digits.clone()).parse().unwrap_or(0)).unsigned_abs();
+                let value = of(digits.clone()).parse().unwrap_or(0);
+                let value = if self.rng.u8(..6) == 0 { self.limit() } else { self.other_integer(value) }.unsigned_abs();
                 let width = if self.rng.bool() { digits.len() } else { 0 };
                 (digits, format!("{value:0width$}"))
             }

@@ -45,6 +45,15 @@ impl Generator<'_> {
         Term::Made(root, inputs.iter().map(&mut argument).collect())
     }
 
+    /// The same but for a few small changes to one literal or list.
+    pub(super) fn near(&mut self, term: &Term, ty: &Ty) -> Term {
+        let Term::Made(operation, parts) = term else {
+            return (0..self.rng.u8(1..=3)).fold(term.clone(), |term, _| self.other(&term, ty, None, 0));
+        };
+        let Some(place) = self.rng.choice(0..parts.len()) else { return term.clone() };
+        term.with(&[place], self.near(&parts[place], &self.plan.operations[*operation].inputs[place]))
+    }
+
     fn change(&mut self, input: &mut Term) -> Option<()> {
         let places = input.places(self.plan);
         let is_leaf = |(path, ty): &Place| is_literal(ty) || matches!(input.at(path), Term::List(_));
