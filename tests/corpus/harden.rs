@@ -38,9 +38,6 @@ pub fn measure(names: &[String]) -> bool {
         let summary = output.stdout.lines().find_map(|line| line.strip_prefix("harden: ")).unwrap();
         let numbers: Vec<usize> = summary.replace(',', "").split(' ').filter_map(|word| word.parse().ok()).collect();
         let [claimed, _, tests, .., undriven] = numbers[..] else { panic!("{summary}") };
-        if output.stderr.contains("add a `[[test]]`") {
-            project.write("Cargo.toml", project.read("Cargo.toml") + "\n[[test]]\nname = \"hardening\"\n");
-        }
         let left: HashSet<_> = undetected(&project).into_iter().map(|mutant| mutant.id).collect();
         let killed = before.iter().filter(|mutant| !left.contains(&mutant.id)).count();
         let counts = [killed, before.len() - undriven, before.len()];

@@ -112,6 +112,7 @@ pub fn address(byte: u8) -> usize { Box::into_raw(Box::new(byte)) as usize }
 pub fn moment(_: u8) -> u128 { std::time::UNIX_EPOCH.elapsed().unwrap().as_millis() }
 pub fn tenths(count: u8) -> f64 { f64::from(count) / 10.0 }
 pub fn middle(low: u8, high: u8) -> u8 { (low + high) / 2 }
+pub fn nap(millis: u64) { std::thread::sleep(std::time::Duration::from_millis(millis.max(20) - 20)) }
 pub fn widen(number: u8) -> u16 { number.into() }
 #[derive(Debug)]
 pub struct Pair { pub left: u8 }

@@ -68,13 +68,14 @@ fn drives_each_kind_of_input_and_the_harness_agrees() {
 #[test]
 fn works_on_an_old_package_that_is_not_set_up() {
     let library = "\u{feff}mod inner;\r\npub use inner::half;\r\n#[test]\r\nfn runs() {\r\n    half(0);\r\n}\r\n";
-    let fixture = Fixture::plain("harden-old", 2015, "[features]\nextra = []\n", library);
+    let fixture = Fixture::plain("harden-old", 2015, "autotests = false\n[features]\nextra = []\n", library);
     fixture.write(
         "src/inner.rs",
         "pub fn half(n: i8) -> i8 {\r\n    if cfg!(feature = \"extra\") { n / 2 } else { n }\r\n}\r\n",
     );
     fixture.mutandis("run --all --features extra").exits(101);
     fixture.mutandis("harden --write --inputs 2000").succeeds();
+    fixture.mutandis("harden --write --inputs 2000").succeeds().says("has these tests already");
     assert!(!fixture.read("tests/hardening.rs").replace("\r\n", "").contains('\n'));
     fixture.cargo("test --features extra --test hardening").succeeds().says("pins_half ... ok");
     fixture.cargo("test --test hardening").succeeds().says("running 0 tests");

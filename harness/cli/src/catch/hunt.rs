@@ -32,7 +32,8 @@ pub fn hunt([before, after]: [&Version; 2], touched: &[Touched; 2], options: &se
     for (side, (version, other)) in [(before, after), (after, before)].into_iter().enumerate() {
         pool.gather(&version.plain, &version.api, &touched[side].affected);
         for (function, body) in version.annotated.bodies(&version.plain, &version.api).into_iter().enumerate() {
-            if let Some(body) = body.filter(|body| touched[side].affected.contains(body)) {
+            let is_probed = !version.annotated.functions[function].mutants.is_empty();
+            if let Some(body) = body.filter(|body| is_probed && touched[side].affected.contains(body)) {
                 functions.push((aims.len(), &version.api.bodies[body].name));
                 aims.push(Aim::new(side, Goal::Function(function), Interest::Wanted));
             }
@@ -72,7 +73,10 @@ pub fn hunt([before, after]: [&Version; 2], touched: &[Touched; 2], options: &se
             .or(is_missed.then(|| "no input got to it through the public functions".into()));
         undriven.extend(reason.map(|reason| (body.name.clone(), reason)));
     }
-    let pen = Pen { api: &api, plan: &plan, library: &before.plain.target.name };
+    for call in touched.iter().flat_map(|touched| &touched.data).filter(|name| name.ends_with('!')) {
+        undriven.insert(call.clone(), "what a macro defines is reached only through other functions".into());
+    }
+    let pen = Pen { api: &api, plan: &plan, library: &before.plain.target };
     let candidate = |witness: &Witness| {
         let root = &plan.roots[witness.input.operation()];
         let Difference { before, after, .. } = witness.difference.clone();

@@ -23,7 +23,8 @@ pub struct Touched {
     pub edited: BTreeSet<usize>,
     /// Those, and the bodies that use a constant or a macro that differs.
     pub affected: BTreeSet<usize>,
-    data: HashSet<String>,
+    /// The names of those constants and macros.
+    pub data: HashSet<String>,
 }
 
 impl<'a> Version<'a> {

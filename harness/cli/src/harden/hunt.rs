@@ -101,7 +101,7 @@ pub(super) fn hunt<'a>(
             None => continue,
         };
     }
-    let pen = Pen { api, plan: &plan, library: &plain.target.name };
+    let pen = Pen { api, plan: &plan, library: &plain.target };
     let mut tests = Vec::new();
     for (witness, killed) in share(&quarries, &plan, &drivers[0], &unsteady)? {
         killed.into_iter().for_each(|place| fates[place] = Fate::Killed(tests.len()));

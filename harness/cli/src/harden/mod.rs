@@ -3,6 +3,7 @@
 mod hunt;
 mod print;
 mod proof;
+mod write;
 
 use anyhow::{Result, ensure};
 use mutandis_harness::__private::{Entry, Exit, Report};
@@ -10,7 +11,6 @@ use mutandis_harness::__private::{Entry, Exit, Report};
 use crate::copy::Copy;
 use crate::init::{Changes, Origin};
 use crate::model::Model;
-use crate::package::Package;
 use crate::search::api::Api;
 use crate::search::bench::{Annotated, Library, Slot, Workshop, linkable};
 use crate::search::test::Test;
@@ -96,23 +96,6 @@ pub fn harden(options: &Options) -> Result<Exit> {
         hardening.deliver(&package, &plain, options.search.write)?;
         Ok(Exit::Passed)
     })
-}
-
-impl Hardening<'_> {
-    pub fn deliver(&self, package: &Package, plain: &Library, writes: bool) -> Result<()> {
-        match writes {
-            _ if self.tests.is_empty() => {}
-            true => {
-                let path = search::test::write(&Vec::from_iter(&self.tests), package, &plain.chosen_features()?)?;
-                println!("wrote {} to {}", counted(self.tests.len(), "test"), path.display());
-                println!("next: check that each pins what you mean the code to do, then run the mutants again");
-            }
-            false => println!(
-                "next: check that each test pins what you mean the code to do; --write adds them to the package"
-            ),
-        }
-        Ok(())
-    }
 }
 
 impl<'a> Hardening<'a> {

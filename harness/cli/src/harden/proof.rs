@@ -71,7 +71,7 @@ impl Hardening<'_> {
             }
         }
         let writer = Writer { model, api: subject.api, library: &subject.plain.target.name };
-        for (body, places) in left.into_iter().take(MOST_REQUESTS) {
+        for (body, places) in left.into_iter().take(MOST_REQUESTS).take_while(|_| !model.keeps_failing()) {
             let (function, entries) = (&subject.api.bodies[body], places.iter().map(|&place| self.mutants[place].0));
             eprintln!(
                 "mutandis: asking `{}` about {} in `{}`",

@@ -9,6 +9,7 @@ mod retry;
 #[cfg(test)]
 mod tests;
 
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::time::Duration;
 
 use anyhow::{Result, anyhow, bail, ensure};
@@ -18,6 +19,8 @@ pub use key::Key;
 
 /// In bytes.
 const LONGEST_REPLY: usize = 1 << 20;
+
+const MOST_FAILURES: usize = 3;
 
 #[derive(clap::Args, Clone)]
 #[group(skip)]
@@ -97,7 +100,13 @@ impl Options {
     }
 
     fn model_on(&self, route: Route, name: &str, key: &Key) -> Model {
-        Model { name: key.conceal(name), route, key: key.clone(), patience: Duration::from_secs(self.model_timeout) }
+        Model {
+            name: key.conceal(name),
+            route,
+            key: key.clone(),
+            patience: Duration::from_secs(self.model_timeout),
+            failures: AtomicUsize::new(0),
+        }
     }
 }
 
@@ -116,11 +125,18 @@ pub struct Model {
     route: Route,
     key: Key,
     patience: Duration,
+    /// In a row.
+    failures: AtomicUsize,
 }
 
 impl Model {
     pub fn name(&self) -> &str {
         &self.name
+    }
+
+    /// Each further question might cost the whole timeout.
+    pub fn keeps_failing(&self) -> bool {
+        self.failures.load(Relaxed) >= MOST_FAILURES
     }
 
     /// The whole reply, which is untrusted and never blank.
@@ -130,6 +146,7 @@ impl Model {
             Route::Endpoint(endpoint) => endpoint.ask(&system, &user, &self.key, self.patience),
             Route::Command(line) => command::ask(line, &format!("{system}\n\n{user}\n"), &self.key, self.patience),
         };
+        self.failures.store(if reply.is_ok() { 0 } else { self.failures.load(Relaxed) + 1 }, Relaxed);
         // The causes are flattened, so that none escapes concealment.
         let reply = reply.map_err(|error| anyhow!(self.key.conceal(&format!("model `{}`: {error:#}", self.name))))?;
         ensure!(!reply.trim().is_empty(), "model `{}`: the reply is empty", self.name);

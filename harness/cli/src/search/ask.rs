@@ -1,7 +1,7 @@
 //! Asks a model for tests, and takes what can be used of its reply.
 
 use anyhow::{Result, anyhow, ensure};
-use mutandis_harness::__private::text::printable;
+use mutandis_harness::__private::{interrupt, text::printable};
 use proc_macro2::{TokenStream, TokenTree};
 use syn::spanned::Spanned;
 use syn::{Item, ItemFn};
@@ -31,6 +31,9 @@ pub fn fenced(language: &str, text: &str) -> String {
 
 /// Asks twice at most: the second time, with what was wrong with the first reply. `None`, with a note, if that fails.
 pub fn ask<T>(model: &Model, system: &str, prompt: &str, read: impl Fn(&str) -> Result<T>) -> Option<T> {
+    if model.keeps_failing() || interrupt::is_requested() {
+        return None;
+    }
     let attempt = |prompt: &str| model.ask(system, prompt).map(|reply| read(&reply));
     let answer = attempt(prompt).and_then(|first| {
         let again = |fault| {

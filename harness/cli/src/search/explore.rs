@@ -8,6 +8,7 @@ use std::time::Instant;
 use anyhow::Result;
 
 use super::bench::Setting;
+use super::burden::Burden;
 use super::driver::wire::{FEATURES, Level, Writer, digest};
 use super::driver::{Driver, Goal, Trace};
 use super::input::{Generator, Pool};
@@ -40,8 +41,7 @@ struct Family {
     parents: Vec<Rc<Parent>>,
     /// Of its outcomes, with the numbers left out.
     shapes: HashSet<u64>,
-    tried: usize,
-    fatal: usize,
+    burden: Burden,
     /// It has been near a goal.
     is_promising: bool,
     is_retired: bool,
@@ -126,9 +126,12 @@ impl<'a> Explorer<'a> {
         if self.work >= effort.inputs || self.started.elapsed() > effort.time {
             return Ok(None);
         }
-        let fatal: usize = self.families.iter().map(|family| family.fatal).sum();
+        let mishaps: usize = self.families.iter().map(|family| family.burden.frequent_mishaps()).sum();
+        for family in &mut self.families {
+            family.is_retired |= family.burden.time > effort.time / if family.is_promising { 8 } else { 60 };
+        }
         // Until it is known which calls are slow, few are risked.
-        let size = (ROUND * self.tried() / (self.tried() + 20 * fatal + 1)).clamp(100, 100 + 2 * self.tried());
+        let size = (ROUND * self.tried() / (self.tried() + 20 * mishaps + 1)).clamp(100, 100 + 2 * self.tried());
         let inputs = self.propose(size.min(effort.inputs - self.work));
         let (borrowed, drivers) = (Vec::from_iter(&inputs), self.drivers);
         let watched = self.aims.iter().enumerate().filter(|(_, aim)| aim.interest != Interest::Retired);
@@ -186,11 +189,7 @@ impl<'a> Explorer<'a> {
 
     fn admits(&mut self, input: &Term) -> bool {
         let family = &self.families[input.operation()];
-        // Large numbers are what usually makes a call run long or exhaust memory.
-        let is_risky = 100 * family.fatal > family.tried
-            && input.any(&|term| matches!(term, Term::Integer(value) if value.unsigned_abs() > 2000));
-        let is_hopeless = family.fatal > 20 && 2 * family.fatal > family.tried;
-        if family.is_retired || (is_risky || is_hopeless) && self.generator.rng.u8(..) > 0 {
+        if family.is_retired || family.burden.warns_of(input) && self.generator.rng.u8(..) > 0 {
             return false;
         }
         let mut code = Writer::default();
@@ -204,7 +203,7 @@ impl<'a> Explorer<'a> {
         self.work += 1
             + traces.iter().map(|trace| trace.turns).max().unwrap_or(0) / TURNS_PER_INPUT
             + fatal * INPUTS_PER_PROCESS;
-        (family.tried, family.fatal) = (family.tried + 1, family.fatal + fatal.min(1));
+        family.burden.add(&input, &traces);
         if !outcome.is_valid() {
             return Trial { input, traces, is_novel: false };
         }

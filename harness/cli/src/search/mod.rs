@@ -6,6 +6,7 @@
 pub mod api;
 pub mod ask;
 pub mod bench;
+mod burden;
 pub mod driver;
 pub mod exam;
 pub mod explore;
@@ -18,6 +19,8 @@ pub mod shrink;
 pub mod spell;
 pub mod term;
 pub mod test;
+#[cfg(test)]
+mod tests;
 mod vet;
 
 use std::collections::BTreeSet;

@@ -9,9 +9,14 @@ use super::plan::{Plan, View};
 use super::spell::{Speller, fill, snake_case};
 use super::term::Term;
 use super::test::Test;
+use crate::package::Library;
 
 /// A float with no more digits than this was hardly rounded.
 const EXACT_DIGITS: usize = 6;
+
+/// What only edition 2021 brought into the prelude.
+const LATER_PRELUDE: [(&str, &str); 2] =
+    [("::from_iter(", "std::iter::FromIterator"), ("::try_from(", "std::convert::TryFrom")];
 
 /// An input on which two versions differ.
 #[derive(Clone)]
@@ -23,8 +28,7 @@ pub struct Witness {
 pub struct Pen<'a> {
     pub api: &'a Api,
     pub plan: &'a Plan,
-    /// The crate's name.
-    pub library: &'a str,
+    pub library: &'a Library,
 }
 
 impl Pen<'_> {
@@ -36,7 +40,7 @@ impl Pen<'_> {
     }
 
     pub fn test(&self, Witness { input, difference }: &Witness) -> Test {
-        let (root, prefix) = (&self.plan.roots[input.operation()], format!("{}::", self.library));
+        let (root, prefix) = (&self.plan.roots[input.operation()], format!("{}::", self.library.name));
         let (view, mut speller) = (&root.inspection.views[difference.view], Speller::new(self.plan, &prefix));
         let actual = speller.view(input, view);
         let (attribute, last) = match &difference.before {
@@ -44,7 +48,13 @@ impl Pen<'_> {
             Sight::Value(_) => ("", format!("let _ = {actual};")),
             _ => ("#[should_panic]\n", format!("let _ = {actual};")),
         };
-        let body: String = speller.statements.iter().chain([&last]).map(|line| format!("    {line}\n")).collect();
+        let is_used = |call: &str| {
+            input.any(&|term| matches!(term, Term::Made(it, _) if self.plan.operations[*it].template.contains(call)))
+        };
+        let imports = LATER_PRELUDE.iter().filter(|(call, _)| self.library.edition.as_str() < "2021" && is_used(call));
+        let imports: Vec<_> = imports.map(|(_, path)| format!("use {path};")).collect();
+        let body: String =
+            imports.iter().chain(&speller.statements).chain([&last]).map(|line| format!("    {line}\n")).collect();
         Test::new(
             &format!("pins_{}", snake_case(&root.name)),
             &format!("#[test]\n{attribute}"),
@@ -130,7 +140,7 @@ impl Pen<'_> {
                 let mut forms = definition.forms.iter().filter(|form| form.can_be_spelled());
                 let form = forms.find(|form| form.variant.as_ref().is_none_or(|variant| *variant == name))?;
                 let types: Vec<_> = form.fields.iter().map(|field| field.ty.given(arguments)).collect();
-                let path = path.replace(CRATE, &format!("{}::", self.library));
+                let path = path.replace(CRATE, &format!("{}::", self.library.name));
                 Some(form.spell(&path, self.literals(fields.into_iter().zip(&types))?.into_iter()))
             }
             _ => None,

@@ -60,9 +60,10 @@ impl Pair<'_> {
         for _ in 0..MOST_STEPS {
             let last = &trail[trail.len() - 1];
             let mut candidates: Vec<_> =
-                smaller(&last.input, self.plan).into_iter().map(|term| (term.size(), term)).collect();
-            candidates.retain(|(size, _)| *size < last.input.size());
-            candidates.sort_by_key(|&(size, _)| size);
+                smaller(&last.input, self.plan).into_iter().map(|term| (term.rank(), term)).collect();
+            let bound = last.input.rank();
+            candidates.retain(|(rank, _)| *rank < bound);
+            candidates.sort_by_key(|&(rank, _)| rank);
             candidates.dedup();
             let step = candidates.len().div_ceil(MOST_CANDIDATES).max(1);
             let inputs: Vec<_> = candidates.iter().step_by(step).map(|(_, term)| term).collect();
@@ -86,7 +87,7 @@ impl Pair<'_> {
     }
 }
 
-fn smaller(input: &Term, plan: &Plan) -> Vec<Term> {
+pub fn smaller(input: &Term, plan: &Plan) -> Vec<Term> {
     let (places, mut candidates) = (input.places(plan), Vec::new());
     for (path, ty) in &places {
         let part = input.at(path);

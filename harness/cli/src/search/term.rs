@@ -68,7 +68,23 @@ impl Term {
         holds(self) || self.children().iter().any(|child| child.any(holds))
     }
 
-    /// Roughly the effort of reading it. Shrinking lowers this, and so ends.
+    pub fn largest_number(&self) -> u128 {
+        let own = if let Self::Integer(value) = self { value.unsigned_abs() } else { 0 };
+        self.children().iter().map(Self::largest_number).fold(own, u128::max)
+    }
+
+    /// Shrinking lowers this, and so ends.
+    pub fn rank(&self) -> (u64, u128) {
+        fn sum(term: &Term) -> u128 {
+            term.children()
+                .iter()
+                .map(sum)
+                .fold(if term.children().is_empty() { term.largest_number() } else { 0 }, u128::saturating_add)
+        }
+        (self.size(), sum(self))
+    }
+
+    /// Roughly the effort of reading it.
     pub fn size(&self) -> u64 {
         let of_char = |c: char| match c {
             'a'..='c' | '0'..='1' => 40 + u64::from(c) % 16,

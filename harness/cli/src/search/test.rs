@@ -2,15 +2,12 @@
 
 use std::collections::HashSet;
 use std::io::Write;
-use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
-use anyhow::{Context, Result};
 use mutandis_harness::__private::text::printable;
 
 use super::bench::linkable;
 use crate::package::Package;
-use crate::text;
 
 #[derive(Clone, PartialEq)]
 pub struct Test {
@@ -64,29 +61,4 @@ pub fn render(tests: &[&Test], package: &Package) -> String {
 /// What a file of tests needs before them.
 pub fn preamble(name: &str, edition: &str) -> String {
     if edition == "2015" { format!("extern crate {name};\n\n") } else { String::new() }
-}
-
-/// Adds a new file to the package's tests. It is built only with these `features`.
-pub fn write(tests: &[&Test], package: &Package, features: &[String]) -> Result<PathBuf> {
-    let (library, folder) = (linkable(package)?, package.root.join("tests"));
-    let gates: String = features.iter().map(|feature| format!("#![cfg(feature = {feature:?})]\n")).collect();
-    let heading = "//! Written by `cargo mutandis`. Each test pins what the code did then, right or wrong.\n";
-    let content = [heading, &gates, "\n", &preamble(&library.name, &library.edition), &render(tests, package)].concat();
-    let content = content.replace('\n', text::line_ending(&text::read(&library.root)?));
-    let is_free = |path: &Path| path.symlink_metadata().is_err() && !path.with_extension("").exists();
-    let names = ["hardening.rs".to_owned()].into_iter().chain((2..).map(|number| format!("hardening_{number}.rs")));
-    let path = names.map(|name| folder.join(name)).find(|path| is_free(path)).unwrap_or_default();
-    let create = || {
-        std::fs::create_dir_all(&folder)?;
-        std::fs::File::create_new(&path)?.write_all(content.as_bytes())
-    };
-    create().with_context(|| format!("could not write {}", path.display()))?;
-    let now = crate::package::Choice::of(package.manifest()).find(None)?;
-    if !now.targets.iter().any(|target| target.root == path) {
-        eprintln!(
-            "note: cargo does not look for this package's tests; add a `[[test]]` for {} to Cargo.toml",
-            path.display()
-        );
-    }
-    Ok(path)
 }

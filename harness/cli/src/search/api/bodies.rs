@@ -11,19 +11,19 @@ use syn::spanned::Spanned;
 use super::lower::Scope;
 use super::names::{Meaning, flatten};
 
-/// Made-up arguments must not reach these.
+/// Made-up arguments must not reach these. A bare name may come from a glob.
 const OUTSIDE: [(&str, &str); 3] = [
-    ("files", "std::fs tokio::fs async_std::fs fs_err tempfile walkdir"),
+    ("files", "std::fs File OpenOptions tokio::fs async_std::fs fs_err tempfile walkdir"),
     (
         "the network",
         "std::net::TcpStream std::net::TcpListener std::net::UdpSocket std::net::ToSocketAddrs std::os::unix::net \
-         tokio::net async_std::net mio socket2 reqwest ureq hyper curl postgres redis rusqlite sqlx diesel",
+         TcpStream TcpListener UdpSocket .::to_socket_addrs tokio::net async_std::net mio socket2 reqwest ureq hyper curl postgres redis rusqlite sqlx diesel",
     ),
-    ("processes or the system", "std::process::Command tokio::process libc nix rustix windows_sys winapi"),
+    ("processes or the system", "std::process::Command Command tokio::process libc nix rustix windows_sys winapi"),
 ];
 
 /// Methods of `Path` that ask the file system.
-const FILE_METHODS: [&str; 6] = ["read_dir", "read_link", "is_file", "is_dir", "try_exists", "symlink_metadata"];
+const FILE_METHODS: [&str; 6] = ["read_dir", "read_link", "is_file", "is_dir", "exists", "metadata"];
 
 /// What these give stays the same during a search, and not after it.
 const SURROUNDINGS: &str = "SystemTime::now Utc::now Local::now now_utc UNIX_EPOCH::elapsed env::var env::args current_dir \
@@ -95,7 +95,8 @@ impl Body {
             foreign.iter().any(|path| path.strip_prefix(prefix).is_some_and(|rest| rest.starts_with("::")))
         };
         let outside = OUTSIDE.iter().find(|(_, prefixes)| prefixes.split(' ').any(uses)).map(|&(what, _)| what);
-        let asks_files = FILE_METHODS.iter().any(|method| uses(&format!(".::{method}")));
+        let has_path = mentions.iter().flatten().any(|word| word == "Path" || word == "PathBuf");
+        let asks_files = has_path && FILE_METHODS.iter().any(|method| uses(&format!(".::{method}")));
         let flat = block.to_token_stream().to_string().replace(' ', "").replace('.', "::");
         Self {
             lines: signature.span().start().line..=block.span().end().line,

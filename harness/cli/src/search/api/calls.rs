@@ -94,6 +94,7 @@ impl Api {
 
     pub(super) fn add_impl(&mut self, placed: &Placed, block: &ItemImpl, mut scope: Scope) {
         scope.choose(&block.generics);
+        scope.prefer_defaults(block);
         let this = scope.input(&block.self_ty);
         scope.known.insert("Self".into(), this.clone());
         for member in &block.items {

@@ -1,8 +1,8 @@
 //! Chooses a type for each generic parameter. If it misses a bound, the compiler says so and the call is left out.
 
-use syn::{GenericParam, Generics, Item, PathArguments, Type, WherePredicate};
+use syn::{GenericParam, Generics, Item, ItemImpl, PathArguments, Type, WherePredicate};
 
-use super::lower::{Scope, last_name, spelling, traits};
+use super::lower::{Scope, last_name, parameters, spelling, traits};
 use super::names::Meaning;
 use super::ty::Ty;
 
@@ -47,8 +47,33 @@ impl Scope<'_> {
         }
     }
 
+    /// The parameters of an `impl` block take the defaults that its type has for them.
+    pub fn prefer_defaults(&mut self, block: &ItemImpl) {
+        let own = if let Type::Reference(to) = &*block.self_ty { &to.elem } else { &block.self_ty };
+        let Type::Path(syn::TypePath { path, .. }) = &**own else { return };
+        let written = Scope::new(self.tree, self.names, self.module).arguments(path, false);
+        for meaning in self.meanings(path) {
+            let Meaning::Item(place) = meaning else { continue };
+            let placed = &self.tree.items[place];
+            let (Item::Struct(syn::ItemStruct { generics, .. }) | Item::Enum(syn::ItemEnum { generics, .. })) =
+                &placed.item
+            else {
+                continue;
+            };
+            let defaults = Scope::new(self.tree, self.names, placed.module).defaults(generics);
+            let named =
+                written.iter().map(Ty::to_string).zip(defaults).filter_map(|(name, default)| Some((name, default?)));
+            self.known
+                .extend(named.filter(|(name, _)| parameters(&block.generics).any(|parameter| parameter == *name)));
+        }
+    }
+
     pub fn satisfy(&self, bounds: &[&syn::Path]) -> Option<Ty> {
-        if let Some(ty) = bounds.iter().find_map(|bound| self.suggested_by(bound)) {
+        // `Sized` is named only to be relaxed.
+        let fits = |ty: &Ty| {
+            !matches!(ty, Ty::Slice(_)) && *ty != Ty::STR || bounds.iter().any(|bound| bound.is_ident("Sized"))
+        };
+        if let Some(ty) = bounds.iter().find_map(|bound| self.suggested_by(bound).filter(fits)) {
             return Some(ty);
         }
         let is_function = |bound: &&syn::Path| last_name(bound).starts_with("Fn");
@@ -64,6 +89,7 @@ impl Scope<'_> {
             ("AsRef" | "Borrow", Some(target)) => Some(target.borrowed()),
             ("AsMut", Some(Ty::Slice(item))) => Some(item.vec()),
             ("Into", Some(target)) => Some(target),
+            ("FromIterator" | "Extend", Some(item)) => Some(if item == Ty::Char { Ty::STRING } else { item.vec() }),
             ("IntoIterator", _) => Some(item().vec()),
             ("Iterator" | "DoubleEndedIterator" | "ExactSizeIterator", _) => Some(iterator(item())),
             ("RangeBounds", Some(end)) => Some(Ty::Standard("std::ops::Range", vec![end])),
@@ -92,8 +118,7 @@ impl Scope<'_> {
             let Item::Impl(block) = &placed.item else { return None };
             let there = Scope::new(self.tree, self.names, placed.module);
             there.meanings(&block.trait_.as_ref()?.0).contains(&wanted).then_some(())?;
-            Some(there.input(&block.self_ty))
-                .filter(|ty| ty.is_nameable() && !matches!(ty, Ty::Slice(_)) && *ty != Ty::STR)
+            Some(there.input(&block.self_ty)).filter(Ty::is_nameable)
         })
     }
 }

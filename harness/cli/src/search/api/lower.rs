@@ -176,6 +176,18 @@ impl<'a> Scope<'a> {
         })
     }
 
+    /// For each parameter.
+    pub fn defaults(&self, generics: &Generics) -> Vec<Option<Ty>> {
+        let default = |parameter: &GenericParam| match parameter {
+            GenericParam::Type(parameter) => Some(parameter.default.as_ref().map(|(_, ty)| self.input(ty))),
+            GenericParam::Const(parameter) => {
+                Some(parameter.default.as_ref().and_then(|(_, count)| self.count(count).map(Ty::Count)))
+            }
+            GenericParam::Lifetime(_) => None,
+        };
+        generics.params.iter().filter_map(default).collect()
+    }
+
     fn own(&self, place: usize, mut arguments: Vec<Ty>, is_output: bool) -> Option<Ty> {
         let placed = &self.tree.items[place];
         let mut there = Self { aliases: self.aliases + 1, ..Self::new(self.tree, self.names, placed.module) };
@@ -187,11 +199,18 @@ impl<'a> Scope<'a> {
             | Item::Type(syn::ItemType { generics, .. }) => generics,
             _ => return None,
         };
-        let defaults = generics.type_params().skip(arguments.len()).filter_map(|parameter| parameter.default.as_ref());
-        arguments.extend(defaults.map(|(_, ty)| there.input(ty)));
+        let defaults = there.defaults(generics);
+        arguments.extend(defaults.iter().skip(arguments.len()).flatten().cloned().collect::<Vec<_>>());
         if let Item::Type(alias) = &placed.item {
             there.known.extend(parameters(generics).zip(arguments));
             return Some(there.lower(&alias.ty, is_output));
+        }
+        // A default that a test cannot name, such as a hasher, it can leave out.
+        while arguments
+            .last()
+            .is_some_and(|last| !last.is_nameable() && defaults.get(arguments.len() - 1) == Some(&Some(last.clone())))
+        {
+            arguments.pop();
         }
         Some(Ty::Own(self.names.public.get(&place)?.clone(), arguments))
     }

@@ -42,7 +42,7 @@ pub struct Call {
     pub body: Option<usize>,
 }
 
-/// A constant, a static, a macro or a type.
+/// A constant, a static, a macro, or a call of one that stands among the items.
 pub struct Datum {
     pub name: String,
     pub tokens: TokenStream,
@@ -96,11 +96,12 @@ impl Api {
     }
 
     fn add_data(&mut self, item: &Item) {
-        let mut add = |name: &syn::Ident, tokens| self.data.push(Datum { name: name.to_string(), tokens });
+        let mut add = |name: &dyn ToString, tokens| self.data.push(Datum { name: name.to_string(), tokens });
         match item {
             Item::Const(constant) => add(&constant.ident, constant.expr.to_token_stream()),
             Item::Static(constant) => add(&constant.ident, constant.expr.to_token_stream()),
             Item::Macro(syn::ItemMacro { ident: Some(name), mac, .. }) => add(name, mac.tokens.clone()),
+            Item::Macro(call) => add(&format!("{}!", lower::last_name(&call.mac.path)), call.mac.to_token_stream()),
             Item::Impl(block) => block.items.iter().for_each(|member| {
                 if let ImplItem::Const(constant) = member {
                     add(&constant.ident, constant.expr.to_token_stream())

@@ -56,6 +56,22 @@ impl Form {
         }
     }
 
+    /// A pattern for this variant, which binds one field to `it`.
+    pub fn pattern(&self, path: &str, bound: Option<&Field>) -> String {
+        let path = format!("{path}::{}", self.variant.as_deref().unwrap_or_default());
+        match bound {
+            _ if !self.has_braces && self.can_be_spelled() && self.fields.is_empty() => path,
+            _ if !self.has_braces && self.can_be_spelled() => {
+                format!(
+                    "{path}({})",
+                    list(self.fields.iter().map(|field| if Some(field) == bound { "it" } else { "_" }))
+                )
+            }
+            Some(field) => format!("{path} {{ {}: it, .. }}", field.name),
+            None => format!("{path} {{ .. }}"),
+        }
+    }
+
     pub fn can_be_spelled(&self) -> bool {
         self.is_exhaustive && !self.has_private_fields
     }

@@ -8,6 +8,7 @@ pub mod wire;
 
 use std::fs;
 use std::path::PathBuf;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::Duration;
 
 use anyhow::{Result, bail, ensure};
@@ -20,10 +21,18 @@ use super::parallel;
 use super::plan::Plan;
 use super::term::Term;
 use source::{Blame, Source};
-use wire::{Level, Reader, Writer, digest, tag};
+use wire::{LATE, Level, Reader, Writer, digest, tag};
 
-/// For one process, which an input that takes longer has to itself.
-const PATIENCE: Duration = Duration::from_secs(1);
+/// The milliseconds that an input may take while it is probed, at first and at most. Otherwise it may take a few times that.
+const FIRST_PATIENCE: u64 = 100;
+const MOST_PATIENCE: u64 = 1600;
+const LENIENCE: u64 = 5;
+
+/// For one process, in case its own watch fails.
+const LIFETIME: Duration = Duration::from_secs(10);
+
+/// Numbers up to this are no reason for a call to take long.
+pub const SMALL: u128 = 20;
 
 /// What came of an input, and what the probe saw.
 #[derive(Default)]
@@ -31,6 +40,8 @@ pub struct Trace {
     pub outcome: Outcome,
     /// Calls and turns of loops.
     pub turns: usize,
+    /// In whole milliseconds.
+    pub elapsed: Duration,
     /// Those that no earlier input of the batch had.
     pub features: Vec<usize>,
     pub comparisons: Vec<[i128; 2]>,
@@ -50,14 +61,17 @@ pub enum Goal<'a> {
 pub struct Driver<'a> {
     pub build: &'a Annotated<'a>,
     program: PathBuf,
+    patience: AtomicU64,
 }
 
 /// Compiles the plan against each version. What any of them refuses is withdrawn from the plan.
 pub fn compile<'a>(plan: &mut Plan, builds: &[&'a Annotated<'a>]) -> Result<Vec<Driver<'a>>> {
     let workshop = builds[0].library.workshop;
     let support = support_library(builds[0], workshop)?;
-    let drivers: Vec<_> =
-        builds.iter().map(|&build| Driver { build, program: workshop.sandbox.new_path("driver") }).collect();
+    let drivers: Vec<_> = builds
+        .iter()
+        .map(|&build| Driver { build, program: workshop.sandbox.new_path("driver"), patience: FIRST_PATIENCE.into() })
+        .collect();
     loop {
         let source = Source::of(plan);
         let compile = |driver: &Driver| {
@@ -121,7 +135,9 @@ impl Driver<'_> {
         while traces.len() < inputs.len() {
             let mut command = sandbox.command(&self.program);
             command.args([&question, &answer]).arg(traces.len().to_string());
-            let (run, ending) = self.build.run(command, setting, PATIENCE)?;
+            let patience = self.patience.load(Relaxed) * if matches!(setting, Setting::Probe) { 1 } else { LENIENCE };
+            command.arg(patience.to_string());
+            let (run, ending) = self.build.run(command, setting, LIFETIME)?;
             let Ok(bytes) = fs::read(&answer) else {
                 bail!("the program that calls the crate did not start:\n{}", run.output)
             };
@@ -129,16 +145,22 @@ impl Driver<'_> {
             let (mut reader, before) = (Reader(&bytes), traces.len());
             let mut is_calling = false;
             traces.extend(std::iter::from_fn(|| read(&mut reader, &mut is_calling)));
+            let is_late = matches!(run.end, End::Exited(status) if status.code() == Some(LATE));
             let sight = match (run.end, ending) {
                 _ if traces.len() >= inputs.len() => break,
                 (_, Some(Ending::Unfit | Ending::Unfaithful)) => break,
                 (End::Exceeded(_), _) if traces.len() > before => continue,
                 (End::Exceeded(_), _) | (_, Some(Ending::Runaway { .. })) => Sight::Endless,
+                _ if is_late => Sight::Endless,
                 _ => Sight::Crash,
             };
             let outcome = Outcome(is_calling.then_some((0, sight)).into_iter().collect());
-            let turns = if matches!(run.end, End::Exceeded(_)) { 1 << 20 } else { 0 };
-            traces.push(Trace { outcome, turns, was_fatal: true, ..Trace::default() });
+            // Some crates are slow the first time, as when they build a table.
+            if is_late && matches!(setting, Setting::Probe) && inputs[traces.len()].largest_number() <= SMALL {
+                self.patience.fetch_max(MOST_PATIENCE.min(2 * patience), Relaxed);
+            }
+            let elapsed = Duration::from_millis(if is_late { patience } else { 0 });
+            traces.push(Trace { outcome, elapsed, was_fatal: true, ..Trace::default() });
             if !matches!(setting, Setting::Probe) {
                 break;
             }
@@ -190,6 +212,7 @@ fn read(answer: &mut Reader, is_calling: &mut bool) -> Option<Trace> {
     Some(Trace {
         outcome,
         turns: answer.number()?,
+        elapsed: Duration::from_millis(answer.number()? as u64),
         features: answer.list(Reader::number)?,
         comparisons: answer.list(|pair| Some([pair.wide()?, pair.wide()?]))?,
         hits: answer.list(|hit| hit.number().map(|hit| (hit / levels, Level::ALL[hit % levels])))?,

@@ -5,13 +5,18 @@ use std::fmt::{Debug, Write as _};
 use std::fs::File;
 use std::io::Write;
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::time::{Duration, Instant};
 
 use super::protocol::{BOARD_VARIABLE, Board, CALL_COUNTER, Kind};
-use super::wire::{FEATURES, Level, Reader, Writer, digest, tag};
+use super::wire::{FEATURES, LATE, Level, Reader, Writer, digest, tag};
 
 /// In bytes. A longer value is no good in a test.
 const LONGEST_VALUE: usize = 500;
 const MOST_COMPARISONS: usize = 32;
+
+/// How many inputs this process has finished.
+static DONE: AtomicUsize = AtomicUsize::new(0);
 
 /// A term, which the generated code takes apart. What it lends lives as long as the process, which serves one batch.
 pub struct Input(Cell<Reader<'static>>);
@@ -166,13 +171,14 @@ impl Seen {
         (features, comparisons)
     }
 
-    fn end(&mut self, root: usize) {
+    fn end(&mut self, root: usize, elapsed: Duration) {
         self.note_hits();
         let (features, comparisons) = if self.view.take().is_some() { self.news(root) } else { Default::default() };
         self.hits.sort_unstable_by_key(|&(goal, level)| (goal, std::cmp::Reverse(level)));
         self.hits.dedup_by_key(|&mut (goal, _)| goal);
         self.record.number(tag::END);
         self.record.number(std::mem::take(&mut self.turns).min(u32::MAX.into()) as usize);
+        self.record.number(elapsed.as_millis() as usize);
         self.record.list(&features, |out, &feature| out.number(feature));
         self.record.list(&comparisons, |out, pair| pair.iter().for_each(|&side| out.wide(side)));
         self.record.list(&self.hits, |out, &(goal, level)| out.number(goal * Level::ALL.len() + level as usize));
@@ -182,26 +188,42 @@ impl Seen {
     }
 }
 
-/// The arguments are the file of inputs, the file for the answer, and how many inputs to pass over.
+/// Ends the process when one input takes too long, as it may where no loop has a budget.
+fn keep_watch(patience: Duration) {
+    const LOOKS: u32 = 5;
+    let (mut done, mut looks) = (0, 0);
+    while looks < LOOKS {
+        std::thread::sleep(patience / LOOKS);
+        let before = std::mem::replace(&mut done, DONE.load(Relaxed));
+        looks = if before == done { looks + 1 } else { 0 };
+    }
+    std::process::exit(LATE)
+}
+
+/// The arguments are the file of inputs, the file for the answer, how many inputs to pass over, and the milliseconds
+/// that each may take.
 pub fn serve(call: fn(usize, &'static Input, &mut Seen)) -> Option<()> {
     let mut arguments = std::env::args_os().skip(1);
     let mut question = Reader(std::fs::read(arguments.next()?).ok()?.leak());
     let (answer, done) = (File::create(arguments.next()?).ok()?, arguments.next()?.to_str()?.parse().ok()?);
+    let patience = Duration::from_millis(arguments.next()?.to_str()?.parse().ok()?);
     let watch =
         |from: &mut Reader| Some(Watch { goal: from.number()?, site: from.number()?, bit: from.number()? as u8 });
     let watches = question.list(|function| function.list(watch))?;
     let board = std::env::var_os(BOARD_VARIABLE).and_then(|path| Board::open(path.as_ref()));
     let (record, known) = (Writer::default(), vec![false; FEATURES]);
     let mut seen = Seen { answer, record, board, watches, known, view: None, hits: Vec::new(), turns: 0 };
+    std::thread::Builder::new().stack_size(1 << 16).spawn(move || keep_watch(patience)).ok()?;
     std::panic::set_hook(Box::new(|_| {}));
     for term in question.list(Reader::bytes)?.into_iter().skip(done) {
         let input: &Input = Box::leak(Box::new(Input(Cell::new(Reader(term)))));
-        let root = input.number();
+        let (root, started) = (input.number(), Instant::now());
         if let (Err(panic), Some(view)) = (catch_unwind(AssertUnwindSafe(|| call(root, input, &mut seen))), seen.view) {
             let message = panic.downcast_ref::<String>().map(String::as_str).or_else(|| panic.downcast_ref().copied());
             seen.put(tag::PANIC, view, &message.unwrap_or_default().chars().take(LONGEST_VALUE).collect::<String>());
         }
-        seen.end(root);
+        seen.end(root, started.elapsed());
+        DONE.fetch_add(1, Relaxed);
     }
     Some(())
 }

@@ -32,6 +32,9 @@ pub fn digest(value: impl Hash) -> u64 {
     BuildHasherDefault::<DefaultHasher>::default().hash_one(value)
 }
 
+/// The driver's exit code when an input has taken too long.
+pub const LATE: i32 = 99;
+
 /// Features are numbers below this.
 pub const FEATURES: usize = 1 << 22;
 

@@ -2,9 +2,10 @@
 
 use crate::search::api::ty::Ty;
 use crate::search::api::{Api, Call};
-use crate::search::spell::attach;
+use crate::search::spell::{attach, fill};
 
-const MOST_VIEWS: usize = 40;
+const MOST_VIEWS: usize = 48;
+const MOST_VARIANTS: usize = 12;
 const MOST_ACCESSORS: usize = 12;
 const DEEPEST: usize = 5;
 /// Of an iterator, which may have no end.
@@ -132,7 +133,7 @@ impl Inspection {
         let (lines, views, nesting) = (self.lines.len(), self.views.len(), subject.nesting - 1);
         self.lines.push(Line { code: opening.replacen('{', &format!("{{ seen.expect({views});"), 1), nesting });
         self.look(subject, api);
-        self.lines.push(Line { code: "}".repeat(opening.matches('{').count()), nesting });
+        self.lines.push(Line { code: "}".repeat(1 + usize::from(opening.ends_with('{'))), nesting });
         if self.views.len() == views {
             self.lines.truncate(lines);
         }
@@ -223,6 +224,26 @@ impl Inspection {
         }
         for field in definition.forms.iter().filter(|form| form.variant.is_none()).flat_map(|form| &form.fields) {
             self.field(subject, &field.name, field.ty.given(arguments), api);
+        }
+        for form in definition.forms.iter().filter(|form| form.variant.is_some()).take(MOST_VARIANTS) {
+            let pattern = form.pattern(path, None);
+            let is_it = Subject {
+                template: format!("matches!({}, {pattern})", subject.template),
+                ..subject.then("", Ty::Bool, true)
+            };
+            self.enter(&format!("{{ let it = matches!(it, {pattern});"), &is_it, api);
+            for field in &form.fields {
+                let (pattern, ty) = (form.pattern(path, Some(field)), Ty::Ref(field.ty.given(arguments).into()));
+                let template = format!(
+                    "(match {} {{ {pattern} => it, _ => unreachable!() }})",
+                    fill("&@0", std::slice::from_ref(&subject.template))
+                );
+                self.enter(
+                    &format!("{{ if let {pattern} = &it {{"),
+                    &Subject { template, ..subject.then("", ty, false) },
+                    api,
+                );
+            }
         }
         let this = [subject.ty.referent().clone().borrowed()];
         let accessors = api.calls.iter().filter(|call| call.inputs == this && !call.is_generic && call.body.is_some());
