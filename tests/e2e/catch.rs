@@ -149,12 +149,13 @@ fn offers_tests_that_kill_the_survivors_of_the_change() {
     let fixture = Fixture::new("catch_hardens", &annotate(library));
     commit(&fixture, "Start");
     edit(&fixture, &[(">= 18", "> 17")]);
+    let report = std::fs::read(fixture.report_path()).ok();
     catch(&fixture, "--since HEAD --hardening never").succeeds().never_says("#[test]");
     catch(&fixture, "--since HEAD --write")
         .succeeds()
         .says("hardening tests")
         .says("assert!(!catch_hardens::is_adult(17));");
-    assert!(!fixture.report_path().exists());
+    assert_eq!(std::fs::read(fixture.report_path()).ok(), report);
     fixture.mutants("").succeeds();
 }
 

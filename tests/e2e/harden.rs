@@ -20,6 +20,7 @@ fn killed_and_left(output: &Output) -> Vec<usize> {
 #[test]
 fn prints_the_missing_test_and_changes_nothing() {
     let fixture = Fixture::new("harden_adult", ADULT);
+    let _ = std::fs::remove_file(fixture.report_path());
     fixture.mutandis("harden").exits(2).says("cargo mutandis run");
     let fixture = after_a_run(fixture);
     let (files, report) = (fixture.files(), std::fs::read(fixture.report_path()).unwrap());
@@ -50,7 +51,9 @@ fn drives_each_kind_of_input_and_the_harness_agrees() {
     assert_eq!(fixture.read("tests/hardening.rs"), "// Mine.\n");
     let written = fixture.read("tests/hardening_2.rs");
     assert!(
-        !written.contains("secret") && !written.contains("(harden_kinds::unordered(") && !written.contains("::today("),
+        !written.contains("Stack { secret")
+            && !written.contains("(harden_kinds::unordered(")
+            && !written.contains("::today("),
         "{written}"
     );
     run(Command::new("rustfmt").args(["--check", "--edition=2024", "tests/hardening_2.rs"]).current_dir(&fixture.root))

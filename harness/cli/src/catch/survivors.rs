@@ -17,7 +17,7 @@ pub enum When {
     Never,
 }
 
-/// `arguments` are those that choose the change, and `features` those for cargo.
+/// `features` are arguments for cargo.
 pub fn report(
     package: &Package,
     when: When,
@@ -28,7 +28,8 @@ pub fn report(
     if when == When::Never {
         return Ok(None);
     }
-    if let Ok(report) = stored::current(package, None) {
+    // Where the mutants can be run at once they are, since the tests may have changed.
+    if let Some(report) = stored::current(package, None).ok().filter(|_| !package.is_set_up) {
         return Ok(Some(report));
     }
     let mut run = match (package.is_set_up, when) {

@@ -99,7 +99,8 @@ impl Outcome {
         let found = views.filter_map(|view| self.difference_in(view, after, root));
         found.min_by_key(|difference| {
             let view = &root.inspection.views[difference.view];
-            (view.ty == Ty::UNIT, matches!(&difference.before, Sight::Value(text) if text.len() > 60))
+            let is_denial = view.template.starts_with("matches!") && difference.before == Sight::Value("false".into());
+            (view.ty == Ty::UNIT, is_denial, matches!(&difference.before, Sight::Value(text) if text.len() > 60))
         })
     }
 }
