@@ -5,7 +5,7 @@ use std::os::unix::process::CommandExt;
 
 use mutandis_tests::run;
 
-use crate::fixture::{Fixture, on_both_back_ends};
+use crate::fixture::{ADULT, Fixture, on_both_back_ends};
 use crate::system::System;
 
 on_both_back_ends!(
@@ -16,6 +16,22 @@ on_both_back_ends!(
 );
 
 const CONFINING: [System; 2] = [System::AsItIs, System::WithoutNamespaces];
+
+#[test]
+fn the_subcommands_confine_by_either_means() {
+    let writer =
+        r#"#[test] fn writes() { let _ = std::fs::write(std::env::var("PRECIOUS").unwrap_or_default(), ""); }"#;
+    let fixture = Fixture::new("either_means", &format!("{ADULT}{writer}"));
+    fixture.write("../precious", "kept").mutants("").exits(101);
+    for system in [System::WithoutNamespaces, System::WithoutLandlock] {
+        if system == System::WithoutNamespaces || system.has_namespaces() {
+            let mut audit = fixture.mutandis_command("audit --sample 1");
+            run(system.imitate(audit.env("PRECIOUS", fixture.folder.path().join("precious")))).says("1 agree");
+            assert_eq!(fixture.read("../precious"), "kept");
+            run(system.imitate(&mut fixture.mutandis_command("harden --inputs 500"))).says("is_adult(18)");
+        }
+    }
+}
 
 fn a_mutant_changes_nothing_outside(backend: &str) {
     let library = r#"

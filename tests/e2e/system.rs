@@ -9,6 +9,7 @@ use libc::{BPF_ABS, BPF_JEQ, BPF_JMP, BPF_LD, BPF_RET, BPF_W, sock_filter};
 pub enum System {
     AsItIs,
     WithoutNamespaces,
+    WithoutLandlock,
     /// Without Landlock and fork servers too, as on macOS.
     Bare,
 }
@@ -24,6 +25,7 @@ impl System {
         let missing: &[libc::c_long] = match self {
             Self::AsItIs => return command,
             Self::WithoutNamespaces => &[libc::SYS_unshare],
+            Self::WithoutLandlock => &[libc::SYS_landlock_create_ruleset],
             Self::Bare => &[libc::SYS_unshare, libc::SYS_landlock_create_ruleset, libc::SYS_pidfd_open],
         };
         let step = |code: u32, k, skip_if_not| sock_filter { code: code as u16, jt: 0, jf: skip_if_not, k };

@@ -141,8 +141,7 @@ impl Bench {
         let temporary = tempfile::tempdir()?;
         let writable: Vec<PathBuf> =
             vec![copy.package.workspace_root.clone(), copy.package.target_directory.clone(), temporary.path().into()];
-        let confinement =
-            Confinement { memory: Some(MEMORY_LIMIT), writable: (!unconfined).then_some(writable), layers: None };
+        let confinement = Confinement::plain(MEMORY_LIMIT, (!unconfined).then_some(writable));
         Ok(Self { arguments: arguments.collect(), others, copy, temporary, confinement })
     }
 

@@ -3,6 +3,7 @@
 use std::io;
 use std::path::PathBuf;
 use std::process::Command;
+use std::sync::LazyLock;
 
 use super::platform;
 
@@ -37,11 +38,7 @@ pub struct Means {
 impl Means {
     #[cfg(target_os = "linux")]
     pub fn find(writable: PathBuf) -> Self {
-        use std::process::Stdio;
-        let mut trial = super::linux::launcher::command();
-        let namespaces = super::linux::mounts::apply(&[writable], &[], "".as_ref(), &mut trial)
-            .and_then(|()| trial.stdin(Stdio::null()).status())
-            .is_ok_and(|status| status.success());
+        let namespaces = super::linux::mounts::are_available(super::linux::launcher::command(), &[writable]);
         Self { landlock: super::linux::landlock::is_enough(), namespaces }
     }
 
@@ -79,6 +76,18 @@ pub struct Confinement {
 }
 
 impl Confinement {
+    /// With no layers. Namespaces stand in where Landlock is lacking.
+    pub fn plain(memory: u64, writable: Option<Vec<PathBuf>>) -> Self {
+        static BY_NAMESPACES: LazyLock<bool> = LazyLock::new(|| {
+            #[cfg(target_os = "linux")]
+            return !super::linux::landlock::is_enough()
+                && super::linux::mounts::are_available(Command::new("true"), &[]);
+            #[cfg(not(target_os = "linux"))]
+            false
+        });
+        Self { memory: Some(memory), writable, layers: BY_NAMESPACES.then(Default::default) }
+    }
+
     pub fn apply(&self, command: &mut Command) -> io::Result<()> {
         platform::isolate(command, self.memory);
         #[cfg(target_os = "linux")]

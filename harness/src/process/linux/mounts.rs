@@ -6,7 +6,7 @@ use std::io;
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::process::{Command, Stdio};
 use std::ptr::null;
 
 use super::{checked, text};
@@ -31,6 +31,13 @@ struct View {
     store: CString,
     layers: Vec<Layer>,
     working_directory: CString,
+}
+
+/// `trial` is a program that succeeds with no input.
+pub fn are_available(mut trial: Command, writable: &[PathBuf]) -> bool {
+    apply(writable, &[], "".as_ref(), &mut trial)
+        .and_then(|()| trial.stdin(Stdio::null()).status())
+        .is_ok_and(|status| status.success())
 }
 
 /// `store` is an empty folder, over which the changes to the `layered` folders are kept in memory.

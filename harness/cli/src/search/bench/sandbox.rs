@@ -80,8 +80,8 @@ impl Sandbox {
     fn confine(&self, mut command: Command, mut writable: Vec<PathBuf>, patience: Duration, room: Room) -> Result<Run> {
         writable.push(self.folder.path().into());
         let (writable, bytes) = (Some(writable), room as u64);
-        let memory = Some(if matches!(room, Room::Program) { bytes } else { 4 * bytes });
-        Confinement { memory, writable, layers: None }.apply(&mut command)?;
+        let memory = if matches!(room, Room::Program) { bytes } else { 4 * bytes };
+        Confinement::plain(memory, writable).apply(&mut command)?;
         #[cfg(target_os = "linux")]
         super::offline::apply(&mut command);
         let most = Usage { busy: patience, asleep: patience, output: bytes, ..Limits::NONE.most };
