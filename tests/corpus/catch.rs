@@ -2,9 +2,7 @@
 
 mod sets;
 
-use std::process::Command;
-
-use mutandis_tests::{Output, Project, run};
+use mutandis_tests::{Project, commit_all, git, run};
 
 use crate::fetch::{self, Crate};
 use sets::Change;
@@ -20,17 +18,7 @@ pub fn measure(arguments: &[String]) -> bool {
 /// Makes the package the only commit of a repository.
 pub fn commit(project: &Project) {
     project.write(".gitignore", "/target\n").cargo("generate-lockfile").succeeds();
-    for arguments in ["init -q", "add -A", "commit -q --no-verify --no-gpg-sign -m Start"] {
-        git(project, arguments);
-    }
-}
-
-fn git(project: &Project, arguments: &str) -> Output {
-    let mut git = Command::new("git");
-    // Named outright, or git could find the checkout's own repository above.
-    git.current_dir(&project.root).args(["--git-dir=.git", "--work-tree=."]).env_remove("GIT_INDEX_FILE");
-    run(git.args(["-c", "user.name=corpus", "-c", "user.email=corpus@example.invalid"]).args(arguments.split(' ')))
-        .succeeds()
+    commit_all(&project.root, "Start");
 }
 
 /// The copy is made afresh, and its target folder is kept.
@@ -42,7 +30,7 @@ fn copy(published: &Crate, purpose: &str) -> Project {
 fn with_change<T>(project: &Project, change: &Change, work: impl FnOnce() -> T) -> T {
     change.apply(project);
     let result = work();
-    git(project, "checkout -q HEAD -- .");
+    git(&project.root, ["checkout", "-q", "HEAD", "--", "."]);
     result
 }
 
@@ -104,7 +92,7 @@ fn faults(published: &Crate) -> usize {
     project.cargo("test").succeeds().says("test regression_01 ... ok");
 
     let fault = |change: &Change| {
-        let edited = git(&project, "diff --numstat").stdout;
+        let edited = git(&project.root, ["diff", "--numstat"]).stdout;
         let is_one_line = edited.lines().count() == 1 && (edited.starts_with("1\t1\t") || edited.starts_with("0\t1\t"));
         // The witnesses are skipped for a regression, and must all pass after a refactor.
         let tests = project.cargo(if change.witness.is_some() { "test -- --skip regression_" } else { "test" });

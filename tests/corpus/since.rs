@@ -1,8 +1,6 @@
 //! A run on one changed line, against plain `cargo test`. Run it with nothing else running.
 
-use std::process::Command;
-
-use mutandis_tests::run;
+use mutandis_tests::{commit_all, run};
 
 use crate::fetch::Crate;
 
@@ -13,10 +11,7 @@ pub fn measure(published: &Crate) -> bool {
     let project = published.annotated("since");
     project.cargo("test").succeeds();
     project.mutants("").says("score:");
-    let identity = "-c user.name=test -c user.email=test@example.invalid -c commit.gpgsign=false";
-    for arguments in ["init -q", "add -A", &format!("{identity} commit -qm start")] {
-        run(Command::new("git").args(arguments.split(' ')).current_dir(&project.root)).succeeds();
-    }
+    commit_all(&project.root, "Start");
     let mut mutants = project.report().mutants;
     mutants.retain(|mutant| mutant.operator == "boundary" && !mutant.original.contains('\n'));
     fastrand::Rng::with_seed(1).shuffle(&mut mutants);

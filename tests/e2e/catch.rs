@@ -1,8 +1,6 @@
 //! `cargo mutandis catch`.
 
-use std::process::Command;
-
-use mutandis_tests::{Output, run};
+use mutandis_tests::{Output, commit_all};
 
 use crate::fixture::{Fixture, annotate};
 use crate::model::{Reply, Server};
@@ -21,20 +19,10 @@ pub fn double(number: u8) -> u16 {
 }
 ";
 
-fn commit(fixture: &Fixture, message: &str) {
-    for arguments in
-        [&["init", "-q"][..], &["add", "-A"], &["commit", "-q", "--no-verify", "--no-gpg-sign", "-m", message]]
-    {
-        let mut git = Command::new("git");
-        git.args(["-c", "user.name=test", "-c", "user.email=test@example.invalid"]).args(arguments);
-        run(git.current_dir(fixture.folder.path())).succeeds();
-    }
-}
-
 /// A package in a folder of its repository, with one commit.
 fn committed(name: &str, library: &str) -> Fixture {
     let fixture = Fixture::plain(name, 2024, "", library);
-    commit(&fixture, "Start");
+    commit_all(fixture.folder.path(), "Start");
     fixture
 }
 
@@ -88,7 +76,7 @@ pub fn steps(mut from: u8) -> u8 { while from > 0 { from /= 2; } from }
             ("/= 2", "= from.div_ceil(2)"),
         ],
     );
-    commit(&fixture, "Refactor the labels");
+    commit_all(fixture.folder.path(), "Refactor the labels");
     let output = catch(&fixture, "--since HEAD~1")
         .exits(101)
         .says("`postage(5001)` was `0` and is now `4`. Intended?\n    - the diff does not touch `postage`")
@@ -147,7 +135,7 @@ pub fn pair(left: u8) -> Pair { Pair { left } }
 fn offers_tests_that_kill_the_survivors_of_the_change() {
     let library = "#[mutate]\npub fn is_adult(age: u8) -> bool {\n    age >= 18\n}\n#[test]\nfn old() {\n    assert!(is_adult(40));\n}\n";
     let fixture = Fixture::new("catch_hardens", &annotate(library));
-    commit(&fixture, "Start");
+    commit_all(fixture.folder.path(), "Start");
     edit(&fixture, &[(">= 18", "> 17")]);
     let report = std::fs::read(fixture.report_path()).ok();
     catch(&fixture, "--since HEAD --hardening never").succeeds().never_says("#[test]");

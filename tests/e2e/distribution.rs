@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::process::Command;
 
-use mutandis_tests::{checkout, run};
+use mutandis_tests::{checkout, commit_all, run};
 
 use crate::fixture::{ADULT, ATTRIBUTE, Fixture};
 
@@ -27,13 +27,7 @@ fn copy_checkout(to: &Path) {
 fn it_works_from_a_git_url() {
     let repository = tempfile::tempdir().unwrap();
     copy_checkout(repository.path());
-    for arguments in [
-        "init -q",
-        "add -A",
-        "-c user.name=test -c user.email=test@example.invalid -c commit.gpgsign=false commit -qm sources",
-    ] {
-        run(Command::new("git").args(arguments.split(' ')).current_dir(&repository)).succeeds();
-    }
+    commit_all(repository.path(), "sources");
     let fixture = Fixture::plain("from_git", 2024, "", ADULT);
     fixture.mutandis(&format!("init --source file://{}", repository.path().display())).succeeds();
     fixture.cargo("test --features mutation").exits(101).says("(file://").says("age >= 18");

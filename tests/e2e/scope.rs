@@ -1,9 +1,8 @@
 //! Runs that keep to a change.
 
 use std::collections::BTreeSet;
-use std::process::Command;
 
-use mutandis_tests::{Output, run};
+use mutandis_tests::{Output, commit_all, run};
 
 use crate::fixture::{Fixture, annotate};
 
@@ -46,14 +45,11 @@ const SIZE: &str = "#[mutate]\npub fn size(n: u32) -> u32 {\n    n * 8\n}\n";
 
 /// The repository is the folder above the package.
 fn git(fixture: &Fixture, arguments: &str) -> Output {
-    let identity = "-c user.name=test -c user.email=test@example.invalid -c commit.gpgsign=false";
-    run(Command::new("git").args(identity.split(' ').chain(arguments.split(' '))).current_dir(&fixture.folder))
-        .succeeds()
+    mutandis_tests::git(fixture.folder.path(), arguments.split(' '))
 }
 
 fn commit(fixture: &Fixture) {
-    git(fixture, "add -A");
-    git(fixture, "commit -qm change");
+    commit_all(fixture.folder.path(), "change");
 }
 
 fn repository(name: &str) -> Fixture {
