@@ -13,6 +13,13 @@ pub enum Exit {
     Undetected = 101,
 }
 
+impl Exit {
+    /// The code with which to end, after a child that did the whole run.
+    pub fn passed_on(child: std::process::ExitStatus) -> ExitCode {
+        child.code().and_then(|code| u8::try_from(code).ok()).map_or(Self::NoVerdicts.into(), ExitCode::from)
+    }
+}
+
 impl From<Exit> for ExitCode {
     fn from(exit: Exit) -> Self {
         Self::from(exit as u8)

@@ -33,7 +33,7 @@ pub fn rerun_if_new(build: Build, arguments: &[OsString]) -> Result<Option<ExitC
     }
     let mut cargo = Project::locate(build)?.cargo_test();
     let status = tie(cargo.args(["--test", build.harness, "--"]).args(arguments)).status().context("run cargo")?;
-    Ok(Some(status.code().and_then(|code| u8::try_from(code).ok()).map_or(Exit::NoVerdicts.into(), ExitCode::from)))
+    Ok(Some(Exit::passed_on(status)))
 }
 
 pub fn unmatched(project: &Project, functions: &[Function]) -> Vec<Warning> {

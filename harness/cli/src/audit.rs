@@ -127,7 +127,7 @@ struct Bench {
 impl Bench {
     fn new(copy: Copy, config: &Value, unconfined: bool) -> Result<Self> {
         let words = |key: &str| config[key].as_array().into_iter().flatten().filter_map(Value::as_str);
-        let features: Vec<_> = words("features").filter(|&feature| feature != "mutation").collect();
+        let features = stored::plain_features(config);
         let arguments = words("cargoArguments")
             .map(String::from)
             .chain(["--no-default-features".into(), format!("--features={}", features.join(","))])

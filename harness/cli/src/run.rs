@@ -101,5 +101,5 @@ pub fn run(options: &Options) -> Result<ExitCode> {
     let mut harness = cargo_test();
     harness.args(["--test", "mutation", "--"]);
     let status = tie(&mut harness).args(&options.arguments).status().context("could not run cargo")?;
-    Ok(status.code().and_then(|code| u8::try_from(code).ok()).map_or(Exit::NoVerdicts.into(), ExitCode::from))
+    Ok(Exit::passed_on(status))
 }

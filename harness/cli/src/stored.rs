@@ -100,6 +100,11 @@ fn report(json: &Value) -> Option<Report> {
     })
 }
 
+/// The features of the run that a report's `config` describes, without our own.
+pub fn plain_features(config: &Value) -> Vec<&str> {
+    list(&config["features"]).filter_map(Value::as_str).filter(|&feature| feature != "mutation").collect()
+}
+
 pub fn read(path: &Path) -> Result<Report> {
     let malformed = || format!("{} is not a report of mutandis", path.display());
     let json: Value = serde_json::from_str(text::split_mark(&text::read(path)?).1).with_context(malformed)?;

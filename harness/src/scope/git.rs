@@ -9,23 +9,29 @@ pub struct Repository {
     pub root: PathBuf,
 }
 
-fn git(folder: &Path, arguments: &[&str]) -> Result<String> {
+fn git(folder: &Path, arguments: &[&str]) -> Result<Vec<u8>> {
     let mut git = Command::new("git");
     git.current_dir(folder).arg("--no-optional-locks").args(arguments).stdin(Stdio::null());
     let output = git.output().context("run git")?;
     if output.status.success() {
-        return Ok(String::from_utf8_lossy(&output.stdout).into_owned());
+        return Ok(output.stdout);
     }
     Err(Error::Usage(format!("`git {}` failed: {}", arguments[0], String::from_utf8_lossy(&output.stderr).trim())))
 }
 
 impl Repository {
     pub fn around(folder: &Path) -> Result<Self> {
-        Ok(Self { root: git(folder, &["rev-parse", "--show-toplevel"])?.trim_end_matches('\n').into() })
+        let top = git(folder, &["rev-parse", "--show-toplevel"])?;
+        Ok(Self { root: String::from_utf8_lossy(&top).trim_end_matches('\n').into() })
     }
 
     pub fn ask(&self, arguments: &[&str]) -> Result<String> {
-        git(&self.root, arguments)
+        Ok(String::from_utf8_lossy(&git(&self.root, arguments)?).into_owned())
+    }
+
+    /// As a checkout of the commit would have it.
+    pub fn file_at(&self, commit: &str, file: &str) -> Result<Vec<u8>> {
+        git(&self.root, &["cat-file", "--filters", &format!("{commit}:./{file}")])
     }
 
     pub fn merge_base(&self, reference: &str) -> Result<String> {

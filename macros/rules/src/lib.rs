@@ -14,6 +14,7 @@ mod rule;
 mod scope;
 mod text;
 
+pub use code::tree::{last_name, without_parentheses};
 pub use file::{Dependencies, Error, FILE_NAME};
 pub use find::{Change, Findings, Function, MOST_COPIED, Mutation, Skip};
 pub use rule::{Declaration, FAMILY, Rule, Rules};

@@ -1,8 +1,6 @@
 //! The change under review, as git tells it.
 
-use std::process::Command;
-
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use mutandis_harness::__private::Repository;
 
 use crate::copy::Overlay;
@@ -51,18 +49,8 @@ impl Change {
             match status.get(1..4) {
                 Some("000") => reversal.insert(root.join(file), None),
                 Some("100") => {
-                    let mut git = Command::new("git");
-                    let output = git
-                        .args(["cat-file", "--filters", &format!("{base}:./{file}")])
-                        .current_dir(root)
-                        .output()
-                        .context("could not run git")?;
-                    ensure!(
-                        output.status.success(),
-                        "could not read the old {file}: {}",
-                        String::from_utf8_lossy(&output.stderr)
-                    );
-                    reversal.insert(root.join(file), Some(output.stdout))
+                    let old = here.file_at(&base, file).with_context(|| format!("could not read the old {file}"))?;
+                    reversal.insert(root.join(file), Some(old))
                 }
                 _ => None,
             };

@@ -24,7 +24,7 @@ pub struct Findings {
 }
 
 pub fn hunt([before, after]: [&Version; 2], touched: &[Touched; 2], options: &search::Options) -> Result<Findings> {
-    let mut api = before.plain.api()?;
+    let mut api = before.api.clone();
     api.narrow(&after.api);
     let (mut plan, mut pool) = (Plan::new(&api, &touched[0].affected), Pool::default());
     let drivers = driver::compile(&mut plan, &[&before.annotated, &after.annotated])?;

@@ -80,9 +80,7 @@ pub fn harden(options: &Options) -> Result<Exit> {
             return Ok(Exit::Passed);
         }
         eprintln!("mutandis: building `{}` for {}", package.name, counted(entries.len(), "undetected mutant"));
-        let features =
-            report.config["features"].as_array().into_iter().flatten().filter_map(|feature| feature.as_str());
-        let features: Vec<_> = features.filter(|&feature| feature != "mutation").collect();
+        let features = stored::plain_features(&report.config);
         let workshop = Workshop::open(
             &package,
             vec!["--no-default-features".into(), format!("--features={}", features.join(","))],

@@ -1,5 +1,6 @@
 //! Questions about the form of an expression that has not been rewritten.
 
+pub use mutandis_rules::{last_name, without_parentheses};
 use syn::{BinOp, Expr, Ident, Lit, Stmt, UnOp};
 
 use super::names::listed;
@@ -7,10 +8,6 @@ use super::scope::Scope;
 
 pub fn is_capitalised(name: &str) -> bool {
     name.starts_with(char::is_uppercase)
-}
-
-pub fn last_name(path: &syn::Path) -> String {
-    path.segments.last().map(|segment| segment.ident.to_string()).unwrap_or_default()
 }
 
 /// The name of the function or method that the expression calls.
@@ -22,13 +19,6 @@ pub fn callee(expression: &Expr) -> Option<String> {
         }
         _ => None,
     }
-}
-
-pub fn without_parentheses(mut expression: &Expr) -> &Expr {
-    while let Expr::Paren(inner) = expression {
-        expression = &inner.expr;
-    }
-    expression
 }
 
 /// Strips `?`, `.await`, `.unwrap()` and the like from the end.

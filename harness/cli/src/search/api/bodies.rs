@@ -29,6 +29,7 @@ const FILE_METHODS: [&str; 6] = ["read_dir", "read_link", "is_file", "is_dir", "
 const SURROUNDINGS: &str = "SystemTime::now Utc::now Local::now now_utc UNIX_EPOCH::elapsed env::var env::args current_dir \
                             available_parallelism CARGO_PKG_VERSION CARGO_MANIFEST_DIR";
 
+#[derive(Clone)]
 pub struct Body {
     /// With its type or trait.
     pub name: String,

@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+pub use mutandis_rules::last_name;
 use quote::ToTokens;
 use syn::{Expr, GenericArgument, GenericParam, Generics, Item, Lit, PathArguments, ReturnType, Type, TypeParamBound};
 
@@ -62,10 +63,6 @@ pub struct Scope<'a> {
 pub fn spelling(tokens: &impl ToTokens) -> String {
     let tight = [(" :: ", "::"), (":: ", "::"), (" < ", "<"), (" >", ">"), ("& ", "&"), (" ,", ",")];
     tight.iter().fold(tokens.to_token_stream().to_string(), |text, (loose, tight)| text.replace(loose, tight))
-}
-
-pub fn last_name(path: &syn::Path) -> String {
-    segments(path).pop().unwrap_or_default()
 }
 
 pub fn parameters(generics: &Generics) -> impl Iterator<Item = String> {

@@ -43,12 +43,13 @@ pub struct Call {
 }
 
 /// A constant, a static, a macro, or a call of one that stands among the items.
+#[derive(Clone)]
 pub struct Datum {
     pub name: String,
     pub tokens: TokenStream,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Api {
     pub calls: Vec<Call>,
     /// By public path.
