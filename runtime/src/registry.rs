@@ -26,12 +26,10 @@ macro_rules! __before_main {
 #[macro_export]
 macro_rules! __function {
     ($key:literal, $description:literal, $conditions:expr) => {
-        const _: () = {
-            extern "C" fn __mutandis_register() {
-                $crate::__private::register($key, $description, &$conditions)
-            }
-    $crate::__private::before_main!(__mutandis_register: extern "C" fn());
-        };
+        extern "C" fn __mutandis_register() {
+            $crate::__private::register($key, $description, &$conditions)
+        }
+        $crate::__private::before_main!(__mutandis_register: extern "C" fn());
     };
 }
 

@@ -8,10 +8,6 @@ use crate::protocol::{BOARD_DESCRIPTOR, BOARD_VARIABLE, Board, Ending};
 static BOARD: OnceLock<Option<Board>> = OnceLock::new();
 static ATTACHING: AtomicBool = AtomicBool::new(false);
 
-/// True where no harness is attached. Threads then share no counter, and a debug build makes no
-/// call to read this.
-pub(crate) static mut DETACHED: bool = false;
-
 /// Set once annotated code has read its switch. A fork would inherit that stale reading.
 pub(crate) static SWITCH_READ: AtomicBool = AtomicBool::new(false);
 
@@ -23,13 +19,8 @@ pub(crate) fn attach() -> Result<Option<&'static Board>, StillAttaching> {
     if BOARD.get().is_none() && ATTACHING.swap(true, Relaxed) {
         return Err(StillAttaching);
     }
-    let open = || {
-        let inherited = || format!("/dev/fd/{BOARD_DESCRIPTOR}").into();
-        let board = Board::open(std::env::var_os(BOARD_VARIABLE).unwrap_or_else(inherited).as_ref());
-        // SAFETY: this runs once, when the loader calls the first initialiser, before annotated code can run on another thread.
-        unsafe { DETACHED = board.is_none() };
-        board
-    };
+    let inherited = || format!("/dev/fd/{BOARD_DESCRIPTOR}").into();
+    let open = || Board::open(std::env::var_os(BOARD_VARIABLE).unwrap_or_else(inherited).as_ref());
     Ok(BOARD.get_or_init(open).as_ref())
 }
 

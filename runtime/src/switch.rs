@@ -1,19 +1,24 @@
 //! The hot path: which sites of a function need a second look, and its budgets.
+//!
+//! Tests run in debug builds, so this code avoids what would be a call there: `?`, closures and most methods of `core`.
 
 use std::sync::OnceLock;
-use std::sync::atomic::{AtomicU32, AtomicU64, Ordering::*};
+use std::sync::atomic::{AtomicU64, Ordering::*};
 
 use crate::protocol::{Board, CALL_COUNTER, Ending, Mode, Region, Sample, Value};
-use crate::session;
+use crate::{quick, session};
 
 /// The bits of a mask that stand for sites. The six above them say after how many turns a loop
 /// next reports. They differ from call to call, so short loops are counted fairly too.
 pub(crate) const SITE_BITS: u32 = 26;
-const SITES: u32 = (1 << SITE_BITS) - 1;
 const ONE_CALL: u64 = 1 << SITE_BITS;
+const SITES: u64 = ONE_CALL - 1;
+
+/// The fuel where no harness is attached. It is never spent, so threads share no counter.
+const ENDLESS: u64 = !SITES;
 
 /// Past the exact part of a count, loops report once in this many turns, and functions once in this many calls.
-const STRIDE: u32 = 1 << (u32::BITS - SITE_BITS);
+const STRIDE: u64 = 1 << (u32::BITS - SITE_BITS);
 
 /// A busy function reports less often still: one more stride for each so many calls, up to as many strides as the second.
 const CALLS_PER_STRIDE: u64 = 4096;
@@ -22,20 +27,21 @@ const MOST_STRIDES: u64 = 32;
 /// libtest's own, and the test's.
 const THREADS_OF_A_TEST: u64 = 2;
 
-pub(crate) const PROBING: u32 = u32::MAX;
+pub(crate) const PROBING: u64 = u64::MAX;
 
 /// The run-time state of one annotated function.
 ///
 /// Generated code reads a mask once per call. Site `n` looks further only if bit `n % SITE_BITS` is set.
-#[repr(C)]
 pub struct Function {
-    /// The calls left before the next report, above the sites' bits. Threads that race only lose some from the count.
+    /// The calls left before the next report, above the mask as of the last. Threads that race only lose some from the count.
     fuel: AtomicU64,
-    pub(crate) mask: AtomicU32,
+    pub(crate) mask: AtomicU64,
     /// [`Region::active`], or [`PROBING`].
-    pub(crate) active: AtomicU32,
+    pub(crate) active: AtomicU64,
+    /// The address of the link once there is one, which is quicker to read.
+    linked: AtomicU64,
     key: u64,
-    pub(crate) link: OnceLock<Option<Link>>,
+    link: OnceLock<Option<Link>>,
 }
 
 pub(crate) struct Link {
@@ -43,7 +49,8 @@ pub(crate) struct Link {
     place: usize,
     headroom: u64,
     exact: u64,
-    pub(crate) region: Region<'static>,
+    region: Region<'static>,
+    pub(crate) sites: &'static [AtomicU64],
 }
 
 impl Link {
@@ -52,17 +59,17 @@ impl Link {
     }
 
     /// Returns how many turns or calls it has counted, this one first.
-    fn charge(&self, counter: usize) -> u32 {
-        let Self { place, headroom, exact, region, .. } = *self;
+    fn charge(&self, counter: usize) -> u64 {
+        let (exact, region) = (self.exact, &self.region);
         let is_exact = exact > 0 && region.count(counter) < exact && region.count(CALL_COUNTER) < exact;
         let stride = match counter {
             _ if is_exact => 1,
-            CALL_COUNTER => STRIDE * (region.count(counter) / CALLS_PER_STRIDE + 1).min(MOST_STRIDES) as u32,
+            CALL_COUNTER => STRIDE * (region.count(counter) / CALLS_PER_STRIDE + 1).min(MOST_STRIDES),
             _ => STRIDE,
         };
-        if !region.charge(counter, stride.into(), headroom) {
+        if !region.charge(counter, stride, self.headroom) {
             let company = session::threads().is_none_or(|threads| threads > THREADS_OF_A_TEST);
-            session::end(Ending::Runaway { function: place, counter, company });
+            session::end(Ending::Runaway { function: self.place, counter, company });
         }
         stride
     }
@@ -70,64 +77,34 @@ impl Link {
 
 impl Function {
     pub const fn new(key: u64) -> Self {
-        Self { fuel: AtomicU64::new(0), mask: AtomicU32::new(0), key, active: AtomicU32::new(0), link: OnceLock::new() }
+        let [fuel, mask, active, linked] = [const { AtomicU64::new(0) }; 4];
+        Self { fuel, mask, active, linked, key, link: OnceLock::new() }
     }
 
-    /// Counts a call of the function, or of a closure in it, and returns the mask.
-    ///
-    /// This is the whole cost of a call, and tests run in debug builds. There, each atomic operation
-    /// is several calls, and a locked one would double the time of a small function.
+    /// Counts a call of the function, or of a closure in it, and returns the mask. This is the whole cost of a call.
     #[inline(always)]
     pub fn enter(&self) -> u32 {
-        // SAFETY: it is written only before `main`.
-        if unsafe { session::DETACHED } {
-            return !SITES;
+        let mut fuel: u64;
+        quick::spend!(fuel = &self.fuel, ONE_CALL);
+        if fuel < ONE_CALL {
+            fuel = self.refuel();
         }
-        let mask: u64;
-        #[cfg(all(target_arch = "x86_64", target_pointer_width = "64", not(miri)))]
-        // SAFETY: these are the loads and the store of the other branch, on the first two fields.
-        unsafe {
-            std::arch::asm!(
-                "mov {mask}, [{this}]",
-                "test {mask}, {mask}",
-                "jz 2f",
-                "lea {spare}, [{mask} - {call}]",
-                "mov [{this}], {spare}",
-                "mov {spare:e}, [{this} + 8]",
-                "or {mask}, {spare}",
-                "2:",
-                this = in(reg) self,
-                mask = out(reg) mask,
-                spare = out(reg) _,
-                call = const ONE_CALL,
-                options(nostack),
-            );
-        }
-        #[cfg(not(all(target_arch = "x86_64", target_pointer_width = "64", not(miri))))]
-        {
-            mask = match self.fuel.load(Acquire) {
-                0 => 0,
-                fuel => {
-                    self.fuel.store(fuel - ONE_CALL, Release);
-                    fuel | self.mask.load(Relaxed) as u64
-                }
-            };
-        }
-        if mask == 0 { self.refuel() } else { mask as u32 }
+        fuel as u32
     }
 
     #[cold]
-    fn refuel(&self) -> u32 {
-        let link = match self.link.get() {
-            Some(link) => link,
-            None => {
-                let Ok(board) = session::attach() else { return 0 };
-                self.link.get_or_init(|| self.connect(board?))
+    fn refuel(&self) -> u64 {
+        if self.link().is_none() {
+            let Ok(board) = session::attach() else { return 0 };
+            match self.link.get_or_init(|| self.connect(board?)) {
+                Some(link) => self.linked.store(std::ptr::from_ref(link).expose_provenance() as u64, Release),
+                None => self.fuel.store(ENDLESS, Relaxed),
             }
-        };
-        let calls = if let Some(link) = link { link.charge(CALL_COUNTER) } else { STRIDE };
-        self.fuel.store((calls - 1) as u64 * ONE_CALL, Release);
-        self.mask.load(Relaxed)
+        }
+        let Some(link) = self.link() else { return ENDLESS };
+        let (calls, mask) = (link.charge(CALL_COUNTER), quick::load(&self.mask));
+        self.fuel.store(((calls - 1) * ONE_CALL) | mask, Release);
+        mask
     }
 
     fn connect(&self, board: &'static Board) -> Option<Link> {
@@ -137,31 +114,37 @@ impl Function {
         let (active, mask) = match (board.mode()?, region.active()) {
             (Mode::Probe, _) | (_, PROBING) => (PROBING, SITES),
             (_, 0) => (0, 0),
-            (_, active) => (active, 1 << ((active >> 8) % SITE_BITS)),
+            (_, active) => (active, 1 << ((active >> 8) as u32 % SITE_BITS)),
         };
         self.active.store(active, Relaxed);
         self.mask.store(mask, Relaxed);
-        Some(Link { board, place, headroom: board.headroom(), exact: board.exact(), region })
+        Some(Link { board, place, headroom: board.headroom(), exact: board.exact(), region, sites: region.sites() })
+    }
+
+    #[inline(always)]
+    pub(crate) fn link(&self) -> Option<&Link> {
+        match quick::load(&self.linked) {
+            0 => None,
+            // SAFETY: it is the address of the link in `self`, which is a static and so never moves.
+            address => Some(unsafe { &*(address as usize as *const Link) }),
+        }
     }
 
     /// Counts turns of a loop, and returns the mask, which a probe narrows as it learns.
     pub fn tick(&self, counter: u32) -> u32 {
-        let stride = if let Some(Some(link)) = self.link.get() { link.charge(counter as usize) } else { STRIDE };
-        self.mask.load(Relaxed) | (stride - 1) << SITE_BITS
+        let Some(link) = self.link() else { return ENDLESS as u32 };
+        let turns = link.charge(counter as usize);
+        (quick::load(&self.mask) | (turns - 1) << SITE_BITS) as u32
+    }
+
+    #[inline(always)]
+    pub(crate) fn active_at(&self, site: u32) -> u8 {
+        let active = quick::load(&self.active);
+        if active >> 8 == site as u64 { active as u8 } else { 0 }
     }
 
     /// The variant that is on at `site`, or 0 for the original.
     pub fn variant(&self, site: u32) -> u8 {
-        let active = self.active.load(Relaxed);
-        if active >> 8 == site { active as u8 } else { 0 }
-    }
-
-    /// [`Function::variant`], for a site where any visit may make a difference.
-    pub fn choose(&self, site: u32) -> u8 {
-        let active = self.active.load(Relaxed);
-        if active == PROBING {
-            self.settle(site);
-        }
-        if active >> 8 == site { active as u8 } else { 0 }
+        self.active_at(site)
     }
 }

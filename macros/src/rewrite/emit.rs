@@ -18,6 +18,11 @@ pub fn statement(tokens: TokenStream) -> Stmt {
     Stmt::Item(syn::Item::Verbatim(tokens))
 }
 
+/// Up to eight bytes for a probe, the first lowest.
+pub fn packed(bytes: &[u8]) -> Literal {
+    Literal::u64_suffixed(bytes.iter().rfold(0, |packed, &byte| packed << 8 | u64::from(byte)))
+}
+
 /// Leaves a placeholder behind.
 pub fn take(expression: &mut Expr) -> Expr {
     std::mem::replace(expression, Expr::Verbatim(TokenStream::new()))

@@ -131,7 +131,7 @@ pub fn leave_unparsed(item: &TokenStream, reason: &str) -> TokenStream {
     table.unmutated(trees[keyword].span(), reason);
     let (registration, statements) = (table.into_items(false), body.stream());
     if !is_function {
-        return quote!(#item #registration);
+        return quote!(#item const _: () = { #registration };);
     }
     // A method can have no sibling, and the registration must follow any inner attributes.
     if statements.clone().into_iter().nth(1).is_some_and(|tree| tree.to_string() == "!") {

@@ -12,8 +12,9 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use memmap2::MmapRaw;
 
 use super::{SAMPLED_VISITS, Sample, Sight};
+use crate::quick;
 
-const SIGNATURE: u64 = u64::from_le_bytes(*b"mutandi3");
+const SIGNATURE: u64 = u64::from_le_bytes(*b"mutandi4");
 
 const SIGNED: usize = 0;
 const MODE: usize = 1;
@@ -243,10 +244,11 @@ impl<'a> Region<'a> {
     const COUNTERS: usize = 2;
 
     /// From the low end, a site's word has a [`Sight`], a bit that says that the probe has stopped
-    /// looking, a count of visits, and a count of visits that have not ended.
+    /// looking, the gaps that a comparison has seen, a count of visits, and a count of visits that have not ended.
     pub(crate) const SETTLED: u64 = 1 << 24;
-    pub(crate) const VISIT: u64 = 1 << 32;
-    pub(crate) const OPEN: u64 = 1 << 48;
+    pub(crate) const GAPS: u64 = 1 << 25;
+    pub(crate) const VISIT: u64 = 1 << 30;
+    pub(crate) const OPEN: u64 = 1 << 50;
 
     fn size(counters: usize, sites: usize) -> usize {
         Self::COUNTERS + 2 * counters + sites
@@ -259,16 +261,16 @@ impl<'a> Region<'a> {
 
     /// Has this function probed, in a run that does not probe them all.
     pub fn watch(self) {
-        self.words[Self::ACTIVE].store(crate::switch::PROBING.into(), Relaxed);
+        self.words[Self::ACTIVE].store(crate::switch::PROBING, Relaxed);
     }
 
     /// The active site above the low byte, and its variant in it; zero if there is none.
-    pub(crate) fn active(self) -> u32 {
-        self.words[Self::ACTIVE].load(Relaxed) as u32
+    pub(crate) fn active(self) -> u64 {
+        self.words[Self::ACTIVE].load(Relaxed)
     }
 
-    pub fn count(self, counter: usize) -> u64 {
-        self.words[Self::COUNTERS + 2 * counter].load(Relaxed)
+    pub fn count(&self, counter: usize) -> u64 {
+        quick::load(&self.words[Self::COUNTERS + 2 * counter])
     }
 
     /// Raises a counter's limit, or lowers it.
@@ -277,9 +279,9 @@ impl<'a> Region<'a> {
     }
 
     /// Adds to a count, and says whether it is still within its limit.
-    pub(crate) fn charge(self, counter: usize, amount: u64, headroom: u64) -> bool {
-        let count = self.words[Self::COUNTERS + 2 * counter].fetch_add(amount, Relaxed) + amount;
-        count <= headroom.wrapping_add(self.words[Self::COUNTERS + 2 * counter + 1].load(Relaxed))
+    pub(crate) fn charge(&self, counter: usize, amount: u64, headroom: u64) -> bool {
+        let count = Self::COUNTERS + 2 * counter;
+        quick::add(&self.words[count], amount) + amount <= headroom.wrapping_add(quick::load(&self.words[count + 1]))
     }
 
     pub(crate) fn sites(self) -> &'a [AtomicU64] {
@@ -290,10 +292,10 @@ impl<'a> Region<'a> {
     pub fn reached(self) -> impl Iterator<Item = (usize, Sight, u16)> + 'a {
         let words = self.sites().iter().map(|word| word.load(Relaxed));
         words.enumerate().filter(|&(_, word)| word != 0).map(|(site, word)| {
-            let seen = Sight { infected: word as u8, differed: (word >> 8) as u8, unknown: (word >> 16) as u8 };
+            let seen = Sight::of_word(word);
             let is_whole = word < Self::OPEN && word & Self::SETTLED == 0;
             let sight = if is_whole { seen } else { Sight { differed: seen.differed, ..Sight::BLIND } };
-            (site, sight, (word / Self::VISIT) as u16)
+            (site, sight, (word % Self::OPEN / Self::VISIT).min(u16::MAX.into()) as u16)
         })
     }
 }

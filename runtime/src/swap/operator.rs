@@ -3,27 +3,10 @@
 use std::marker::PhantomData;
 use std::ops::*;
 
-use super::{duplicate, unfit};
+use super::{cast, duplicate, unfit};
 
-/// The types of a binary or unary operation: left, right and output.
-pub struct Binary<L, R, O>(PhantomData<fn(L, R) -> O>);
-
-impl<L, R, O> Binary<L, R, O> {
-    pub fn of(_: &L, _: &R) -> Self {
-        Self(PhantomData)
-    }
-
-    /// Never called: it only tells the compiler what the original yields.
-    pub fn yields(self, _: O) -> ! {
-        unreachable!()
-    }
-}
-
-impl<T> Binary<T, (), T> {
-    pub fn swap_identity(self, operand: T) -> T {
-        operand
-    }
-}
+/// The left operand, and what tells the type of the right. That one is passed later, so that a `&mut` is reborrowed.
+pub struct Operands<L, R>(pub L, pub *const R);
 
 /// The place and the right-hand type of a compound assignment.
 pub struct Assign<L: ?Sized, R>(*mut L, PhantomData<fn(R)>);
@@ -49,9 +32,9 @@ impl<L, R> Assign<L, R> {
 macro_rules! operators {
     ($($swap:ident: $Binary:ident $binary:ident, $Assign:ident $assign:ident;)*) => {
         $(
-            impl<L: $Binary<R, Output = O>, R, O> Binary<L, R, O> {
-                pub fn $swap(self, left: L, right: R) -> O {
-                    left.$binary(right)
+            impl<L: $Binary<R>, R> Operands<L, R> {
+                pub fn $swap<O>(self, right: R) -> O {
+                    cast(self.0.$binary(right))
                 }
             }
 
@@ -62,12 +45,8 @@ macro_rules! operators {
             }
         )*
 
-        pub trait UnfitBinary<L, R, O>: Sized {
-            $(fn $swap(self, _: L, _: R) -> O { unfit() })*
-
-            fn swap_identity(self, _: L) -> O {
-                unfit()
-            }
+        pub trait UnfitOperands<R>: Sized {
+            $(fn $swap<O>(self, _: R) -> O { unfit() })*
         }
 
         pub trait UnfitAssign<R>: Sized {
@@ -89,5 +68,5 @@ operators! {
     swap_shr: Shr shr, ShrAssign shr_assign;
 }
 
-impl<L, R, O> UnfitBinary<L, R, O> for Binary<L, R, O> {}
+impl<L, R> UnfitOperands<R> for Operands<L, R> {}
 impl<L: ?Sized, R> UnfitAssign<R> for Assign<L, R> {}

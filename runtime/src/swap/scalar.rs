@@ -2,10 +2,19 @@
 
 use std::any::TypeId;
 use std::cmp::Ordering;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::Duration;
 
 use super::{cast, unfit};
 use crate::protocol::{Kind, Value};
+use crate::quick;
+
+/// A live place and its type. The functions that take one are compiled once, and not for each type.
+pub(crate) type Erased = (fn() -> TypeId, *const ());
+
+/// Reading its field is no call in a debug build.
+#[repr(C, packed)]
+struct Unaligned<T>(T);
 
 #[derive(Clone, Copy)]
 pub enum Operator {
@@ -22,7 +31,7 @@ pub enum Operator {
 }
 
 impl Operator {
-    /// By the numbers that generated code gives them.
+    /// In the order of the numbers that generated code gives them.
     pub(crate) const ALL: [Self; 10] = {
         use Operator::*;
         [Add, Sub, Mul, Div, Rem, BitAnd, BitOr, BitXor, Shl, Shr]
@@ -96,6 +105,18 @@ macro_rules! scalars {
                 })
             }
 
+            /// `self - right`, within -2 and 2. Only integers and characters are ever one apart.
+            pub(crate) fn gap(&self, right: &Self) -> Option<i8> {
+                Some(match (self, right) {
+                    $((&Self::$Int(l), &Self::$Int(r)) => scalars!(@gap l r),)*
+                    (&Self::Char(l), &Self::Char(r)) => {
+                        let (l, r) = (l as u32, r as u32);
+                        scalars!(@gap l r)
+                    }
+                    _ => 2 * self.compare(*right)? as i8,
+                })
+            }
+
             pub(crate) fn value(self) -> Value {
                 let (kind, bits) = match self {
                     $(Self::$Int(value) => (if <$int>::MIN == 0 { Kind::Unsigned } else { Kind::Signed }, value as u128),)*
@@ -155,6 +176,13 @@ macro_rules! scalars {
             }
         }
     };
+    (@gap $l:ident $r:ident) => {
+        match () {
+            _ if $l < $r => if $l + 1 == $r { -1 } else { -2 },
+            _ if $l > $r => if $l - 1 == $r { 1 } else { 2 },
+            _ => 0,
+        }
+    };
     (@arithmetic $operator:ident $l:ident $r:ident) => {
         match $operator {
             Add => $l + $r,
@@ -171,18 +199,35 @@ macro_rules! scalars {
             $($Name($type),)*
         }
 
+        #[derive(Clone, Copy)]
+        enum Primitive {
+            $($Name,)*
+        }
+
+        static PRIMITIVES: &[Primitive] = &[$(Primitive::$Name),*];
+
+        /// Twice the type's place among the primitives, and one more for a reference to it.
+        fn number(id: TypeId) -> u8 {
+            let ids = [$(TypeId::of::<$type>, TypeId::of::<&$type>),*];
+            ids.iter().position(|known| known() == id).map_or(u8::MAX, |place| place as u8)
+        }
+
         impl Scalar {
-            /// The primitive of type `id` at `place`, or behind the reference there.
-            pub(crate) fn read(id: TypeId, place: *const ()) -> Option<Self> {
-                $(if id == TypeId::of::<$type>() {
-                    // SAFETY: the place is live and has this type.
-                    return Some(Self::$Name(unsafe { place.cast::<$type>().read_unaligned() }));
-                })*
-                $(if id == TypeId::of::<&$type>() {
-                    // SAFETY: as above; the reference is not kept.
-                    return Some(Self::$Name(*unsafe { place.cast::<&$type>().read_unaligned() }));
-                })*
-                None
+            /// The primitive at the place, or behind the reference there.
+            pub(crate) fn read((id, mut place): Erased) -> Option<Self> {
+                let number = remembered_number(id);
+                if number == u8::MAX {
+                    return None;
+                }
+                // SAFETY: the place is live and has the type of this number. A reference is not kept.
+                unsafe {
+                    if number & 1 == 1 {
+                        place = (*(place as *const Unaligned<*const ()>)).0;
+                    }
+                    Some(match PRIMITIVES[number as usize >> 1] {
+                        $(Primitive::$Name => Self::$Name((*(place as *const Unaligned<$type>)).0),)*
+                    })
+                }
             }
 
             fn compare(self, right: Self) -> Option<Ordering> {
@@ -216,6 +261,20 @@ scalars! {
     others: Char char, Bool bool, Time Duration
 }
 
+/// Asking for a type's id, and comparing it, would be most of the cost of a probe. One function always gives one id.
+#[inline(always)]
+fn remembered_number(id: fn() -> TypeId) -> u8 {
+    static KNOWN: [AtomicU64; 256] = [const { AtomicU64::new(0) }; 256];
+    let address = id as usize as u64;
+    let slot = &KNOWN[(address >> 4) as u8 as usize];
+    let mut known = quick::load(slot);
+    if known >> 8 != address {
+        known = address << 8 | number(id()) as u64;
+        slot.store(known, Relaxed);
+    }
+    known as u8
+}
+
 fn put<T: 'static>(value: T, id: TypeId, place: *mut ()) -> bool {
     let fits = id == TypeId::of::<T>();
     if fits {
@@ -226,19 +285,8 @@ fn put<T: 'static>(value: T, id: TypeId, place: *mut ()) -> bool {
 }
 
 impl Scalar {
-    pub(crate) fn find<T: ?Sized>(place: *const T) -> Option<Self> {
-        Self::read(typeid::of::<T>(), place.cast())
-    }
-
     fn at<T: ?Sized>(place: *const T) -> Self {
-        Self::find(place).unwrap_or_else(|| unfit())
-    }
-
-    /// `self - right`, within -2 and 2. Only integers and characters are ever one apart.
-    pub(crate) fn gap(self, right: Self) -> Option<i8> {
-        let (sign, value) = (self.compare(right)? as i8, self.value());
-        let is_discrete = matches!(value.kind, Kind::Unsigned | Kind::Signed | Kind::Char);
-        Some(if is_discrete && right.value().plus(sign).bits == value.bits { sign } else { 2 * sign })
+        Self::read((typeid::of::<T>, place as *const ())).unwrap_or_else(|| unfit())
     }
 
     pub(crate) fn is(self, number: i8) -> bool {
@@ -256,7 +304,7 @@ impl Scalar {
     }
 }
 
-pub fn binary<L, R, O>(operator: Operator, left: &L, right: &R) -> O {
+pub fn binary<L, R, O>(operator: Operator, left: *const L, right: *const R) -> O {
     let left = Scalar::at(left);
     left.result(Some(left.apply(operator, Scalar::at(right))))
 }

@@ -48,6 +48,16 @@ pub struct Anything(PhantomData<*mut ()>);
 pub struct Number<const N: i8>;
 pub struct Truth<const VALUE: bool>;
 pub struct Text<const FILLED: bool>;
+
+// A constant argument in generated code would be one more body for the compiler to check.
+pub type Zero = Number<0>;
+pub type One = Number<1>;
+pub type MinusOne = Number<-1>;
+pub type True = Truth<true>;
+pub type False = Truth<false>;
+pub type EmptyText = Text<false>;
+pub type FilledText = Text<true>;
+
 pub struct Usual;
 pub struct Absent;
 pub struct Present<R>(R);

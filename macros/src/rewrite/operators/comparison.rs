@@ -1,7 +1,7 @@
 //! Comparisons. They borrow their operands in ways that no function can, so the operators stay
 //! operators, and a place is never bound to a variable.
 
-use proc_macro2::{Literal, Span, TokenStream};
+use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote_spanned};
 use syn::{BinOp, Expr, ExprBinary};
 
@@ -10,7 +10,7 @@ use crate::rewrite::analysis::facts::{Effects, Facts, Kind};
 use crate::rewrite::analysis::shape::{self, Precedence};
 use crate::rewrite::catalogue::Operator;
 use crate::rewrite::edit::{Edit, Extent};
-use crate::rewrite::emit::Hoisted;
+use crate::rewrite::emit::{self, Hoisted};
 use crate::rewrite::table::Mutant;
 use crate::rewrite::walk::{Operand, Outcome, Position, Walker};
 
@@ -217,7 +217,7 @@ impl Walker<'_> {
                     self.table.watch(mutant, switch, gaps.len() - 1, differing);
                     gaps.push(differing);
                 }
-                let gaps = Literal::byte_string(&gaps);
+                let gaps = emit::packed(&gaps);
                 switch.choice_by(quote_spanned!(span=> compare(#switch, #gaps, #l, #r)))
             }
             _ => switch.choice(),

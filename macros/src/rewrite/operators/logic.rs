@@ -56,7 +56,7 @@ struct Sight {
 fn sights(if_false: Sight, if_true: Sight, facts: &Facts) -> Literal {
     let noisy = if facts.is_silent() { 0 } else { if_false.infected | if_true.infected };
     let fields = [if_false, if_true].map(|sight| [sight.infected | noisy, sight.differed, sight.unknown]);
-    Literal::byte_string(fields.as_flattened())
+    emit::packed(fields.as_flattened())
 }
 
 /// The variants are those of the runtime's `step`.

@@ -4,20 +4,21 @@ use proc_macro2::{Literal, TokenStream};
 use quote::{ToTokens, quote_spanned};
 use syn::Type;
 
-use crate::rewrite::emit::Switch;
+use crate::rewrite::emit::{self, Switch};
 
 pub struct ResultProbe {
     /// Of the mutants that replace the body.
     switch: Switch,
     spelled: TokenStream,
-    /// What each of them gives.
+    /// How many they are, and what each gives.
     numbers: Literal,
 }
 
 impl ResultProbe {
     pub fn new(switch: Switch, spelled: &Type, numbers: &[i8]) -> Self {
-        let numbers: Vec<_> = numbers.iter().map(|&number| number as u8).collect();
-        Self { switch, spelled: spelled.to_token_stream(), numbers: Literal::byte_string(&numbers) }
+        let numbers: Vec<_> =
+            [numbers.len() as u8].into_iter().chain(numbers.iter().map(|&number| number as u8)).collect();
+        Self { switch, spelled: spelled.to_token_stream(), numbers: emit::packed(&numbers) }
     }
 
     /// The block may diverge, and under `if true` that leaves no code unreachable.
@@ -26,7 +27,7 @@ impl ResultProbe {
         quote_spanned! {switch.span=>
             ({
                 let __mutandis_result: #spelled = if true #block else { ::mutandis::__private::never() };
-                if #idle {} else { __MUTANDIS.gave(#switch, #numbers, &__mutandis_result) }
+                if #idle {} else { __MUTANDIS.gave(#switch, #numbers, &raw const __mutandis_result) }
                 __mutandis_result
             })
         }

@@ -56,13 +56,20 @@ impl Value {
 fn numbers(spellings: &[(&str, i8)]) -> Vec<Value> {
     let value = |&(spelling, number): &(&str, i8)| Value {
         number: Some(number),
-        ..Value::constant(spelling, quote!(Number<{ #number }>))
+        ..Value::constant(
+            spelling,
+            match number {
+                0 => quote!(Zero),
+                1 => quote!(One),
+                _ => quote!(MinusOne),
+            },
+        )
     };
     spellings.iter().map(value).collect()
 }
 
 fn texts(empty: &str, filled: &str) -> Vec<Value> {
-    vec![Value::new(empty, quote!(Text<false>)), Value::new(filled, quote!(Text<true>))]
+    vec![Value::new(empty, quote!(EmptyText)), Value::new(filled, quote!(FilledText))]
 }
 
 fn each(inner: Vec<Value>, template: &str, recipe: TokenStream) -> Vec<Value> {
@@ -169,7 +176,7 @@ fn named(spelled: &syn::TypePath, owner: &Owner) -> Vec<Value> {
         ("bool", []) => [true, false]
             .map(|truth| Value {
                 number: Some(truth.into()),
-                ..Value::constant(truth.to_string(), quote!(Truth<#truth>))
+                ..Value::constant(truth.to_string(), if truth { quote!(True) } else { quote!(False) })
             })
             .into(),
         ("char", []) => vec![Value::constant("'\\0'", quote!(Usual))],
@@ -177,7 +184,7 @@ fn named(spelled: &syn::TypePath, owner: &Owner) -> Vec<Value> {
         (_, []) if listed(INTEGERS, &name) => {
             numbers(&[("0", 0), ("1", 1), ("-1", -1)][..if name.starts_with('u') { 2 } else { 3 }])
         }
-        _ if name.starts_with("NonZero") => vec![Value::new(format!("{path}::new(1).unwrap()"), quote!(Number<1>))],
+        _ if name.starts_with("NonZero") => vec![Value::new(format!("{path}::new(1).unwrap()"), quote!(One))],
         ("Ordering", []) => {
             numbers(&[(&format!("{path}::Less"), -1), (&format!("{path}::Equal"), 0), (&format!("{path}::Greater"), 1)])
         }

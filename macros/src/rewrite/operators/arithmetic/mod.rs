@@ -6,7 +6,7 @@
 mod chain;
 mod op;
 
-use proc_macro2::{Literal, Span, TokenStream};
+use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::{BinOp, Expr, ExprBinary, UnOp};
 
@@ -82,21 +82,18 @@ impl Walker<'_> {
         let mut hoisted = Hoisted::default();
         let l = hoisted.bind(emit::take(&mut binary.left), left.extent.first);
         let r = hold_right(&mut hoisted, &binary.right, right, token.first);
-        let (original, choice) =
-            (quote!(#l #operator #r), probing(switch, op, &others, quote_spanned!(span=> &#l, &#r)));
-        let body = if left.facts.open || right.facts.open {
-            let variants = others.iter().map(|(other, _)| other.path(span));
-            switch.select_by(
-                choice,
-                original,
-                variants.map(|other| quote_spanned!(span=> ::mutandis::__private::scalar::binary(#other, &#l, &#r))),
-            )
-        } else {
-            let variants = others.iter().map(|(other, _)| other.method(span));
-            let variants = variants.map(|method| quote_spanned!(span=> __mutandis_types.#method(#l, #r)));
-            by_types(switch, choice, original, quote_spanned!(span=> &#l, &#r), variants)
-        };
-        Some(hoisted.around(body, span))
+        let choice = probing(switch, op, &others, quote_spanned!(span=> &raw const #l, &raw const #r));
+        let variants = others.iter().map(|(other, _)| match left.facts.open || right.facts.open {
+            true => {
+                let path = other.path(span);
+                quote_spanned!(span=> ::mutandis::__private::scalar::binary(#path, &raw const #l, &raw const #r))
+            }
+            false => {
+                let method = other.method(span);
+                quote_spanned!(span=> ::mutandis::__private::Operands(#l, &raw const #r).#method(#r))
+            }
+        });
+        Some(hoisted.around(switch.select_by(choice, quote!(#l #operator #r), variants), span))
     }
 
     pub fn compound_assignment(&mut self, binary: &mut ExprBinary, at: Position) -> Outcome {
@@ -145,7 +142,7 @@ impl Walker<'_> {
             }
         });
         let choice = match left.address(span).filter(|_| direct) {
-            Some(address) => probing(switch, op, &others, quote_spanned!(span=> #address, &#r)),
+            Some(address) => probing(switch, op, &others, quote_spanned!(span=> #address, &raw const #r)),
             None => switch.choice(),
         };
         let mutated = hoisted.around(switch.select_by(choice, quote!(#target #operator #r), variants), span);
@@ -177,19 +174,11 @@ impl Walker<'_> {
             let (span, operator) = (switch.span, unary.op);
             let mut hoisted = Hoisted::default();
             let value = hoisted.bind(&unary.expr, sign.first);
-            let original = quote!(#operator #value);
-            let body = if operand.facts.open {
-                switch.select(original, [quote_spanned!(span=> ::mutandis::__private::scalar::identity(#value))])
-            } else {
-                by_types(
-                    switch,
-                    switch.choice(),
-                    original,
-                    quote_spanned!(span=> &#value, &()),
-                    [quote_spanned!(span=> __mutandis_types.swap_identity(#value))],
-                )
+            let unchanged = match operand.facts.open {
+                true => quote_spanned!(span=> ::mutandis::__private::scalar::identity(#value)),
+                false => quote_spanned!(span=> ::mutandis::__private::cast(#value)),
             };
-            hoisted.around(body, span)
+            hoisted.around(switch.select(quote!(#operator #value), [unchanged]), span)
         });
         let facts = match operand.facts.kind {
             Kind::Scalar => operand.facts,
@@ -206,28 +195,7 @@ fn hold_right(hoisted: &mut Hoisted, value: &Expr, right: &Operand, span: Span) 
 
 /// The variant that is on. A probe also learns what each would give for primitive `operands`.
 fn probing(switch: Switch, original: Op, others: &[(Op, bool)], operands: TokenStream) -> TokenStream {
-    let numbers: Vec<_> = [original as u8].into_iter().chain(others.iter().map(|&(other, _)| other as u8)).collect();
-    let numbers = Literal::byte_string(&numbers);
+    let operators = [original].into_iter().chain(others.iter().map(|&(other, _)| other));
+    let numbers = emit::packed(&operators.map(|operator| operator as u8 + 1).collect::<Vec<_>>());
     switch.choice_by(quote_spanned!(switch.span=> operate(#switch, #numbers, #operands)))
-}
-
-/// Lets the compiler pick each variant by the types of the operands and of the original's result.
-fn by_types(
-    switch: Switch,
-    choice: TokenStream,
-    original: TokenStream,
-    operands: TokenStream,
-    variants: impl IntoIterator<Item = TokenStream>,
-) -> TokenStream {
-    let arms = switch.arms(variants);
-    quote_spanned! {switch.span=>
-        match #choice {
-            0u8 => #original,
-            __mutandis_variant => {
-                let __mutandis_types = ::mutandis::__private::Binary::of(#operands);
-                if false { __mutandis_types.yields(#original) }
-                match __mutandis_variant { #arms }
-            }
-        }
-    }
 }

@@ -1,0 +1,69 @@
+//! Atomic operations that stay a few instructions in a debug build, where each standard one is several calls.
+
+use std::sync::atomic::AtomicU64;
+
+/// Has the first form on x86-64, and the second elsewhere.
+macro_rules! by_processor {
+    ($assembly:expr, $portable:expr) => {{
+        #[cfg(all(target_arch = "x86_64", target_pointer_width = "64", not(miri)))]
+        // SAFETY: the assembly does what the portable form does, to the same live word.
+        unsafe {
+            $assembly
+        }
+        #[cfg(not(all(target_arch = "x86_64", target_pointer_width = "64", not(miri))))]
+        {
+            use std::sync::atomic::Ordering::*;
+            $portable
+        }
+    }};
+}
+
+#[inline(always)]
+pub fn load(word: &AtomicU64) -> u64 {
+    let value;
+    by_processor!(
+        std::arch::asm!("mov {}, [{}]", out(reg) value, in(reg) word, options(nostack, preserves_flags)),
+        value = word.load(Acquire)
+    );
+    value
+}
+
+/// Returns what the word held before.
+#[inline(always)]
+pub fn add(word: &AtomicU64, mut amount: u64) -> u64 {
+    by_processor!(
+        std::arch::asm!("lock xadd [{}], {}", in(reg) word, inout(reg) amount, options(nostack)),
+        amount = word.fetch_add(amount, Relaxed)
+    );
+    amount
+}
+
+/// Sets `$value` to the word, and takes `$cost` from the word unless it holds less, or has its sign set.
+/// Threads that race may undo each other's spending. Even an inlined function would cost a third more.
+macro_rules! spend {
+    ($value:ident = $word:expr, $cost:expr) => {
+        $crate::quick::by_processor!(
+            std::arch::asm!(
+                "mov {value}, [{word}]",
+                "mov {rest}, {value}",
+                "sub {rest}, {cost}",
+                "js 2f",
+                "mov [{word}], {rest}",
+                "2:",
+                word = in(reg) $word,
+                value = out(reg) $value,
+                rest = out(reg) _,
+                cost = const $cost,
+                options(nostack),
+            ),
+            {
+                $value = $word.load(Acquire);
+                if $value as i64 >= $cost as i64 {
+                    $word.store($value - $cost, Release);
+                }
+            }
+        )
+    };
+}
+
+pub(crate) use {by_processor, spend};
