@@ -1,10 +1,11 @@
 //! libtest's arguments and ours, checked and typed.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use libtest_mimic::Trial;
+use serde_json::Value;
 
-use crate::cargo::Project;
+use crate::cargo::{Package, Project};
 use crate::error::{Error, Result};
 use crate::options::{Given, Options, Place};
 use crate::report::Format;
@@ -88,25 +89,54 @@ fn scope(options: &Options, project: &Project) -> Result<Scope> {
     })
 }
 
+/// The folders from which the paths in options start.
+struct Folders<'a> {
+    called_from: &'a Path,
+    package: &'a Path,
+    workspace: &'a Path,
+}
+
+impl Folders<'_> {
+    fn add_settings(&self, options: &mut Options, package: &Package, of_workspace: &Value) -> Result<()> {
+        options.add_settings(Place::Package, &package.settings, self.package)?;
+        options.add_settings(Place::Workspace, of_workspace, self.workspace)
+    }
+
+    fn path(&self, given: &Given) -> PathBuf {
+        let folder = match given.place {
+            Place::CommandLine | Place::Variable => self.called_from,
+            Place::Package => self.package,
+            Place::Workspace => self.workspace,
+        };
+        folder.join(&given.text)
+    }
+
+    fn report_directory(&self, options: &Options, package: &Package, members: &[Package]) -> Option<PathBuf> {
+        let given = options.all("report-dir").last()?;
+        // Members that are all told one folder would replace each other's reports.
+        let is_shared = matches!(given.place, Place::Variable | Place::Workspace)
+            && members.iter().any(|other| other.is_set_up && other.id != package.id);
+        Some(if is_shared { self.path(given).join(&package.name) } else { self.path(given) })
+    }
+}
+
+/// Where the variable or the settings send a member's reports, by `cargo metadata`. A run reports any fault in them.
+pub fn chosen_report_directory(metadata: &Value, name: &str) -> Option<PathBuf> {
+    let (members, mut options) = (Package::all(metadata), Options::parse(std::iter::empty()).ok()?);
+    let (package, workspace) =
+        (members.iter().find(|member| member.name == name)?, metadata["workspace_root"].as_str()?);
+    let folders = Folders { called_from: "".as_ref(), package: &package.root, workspace: workspace.as_ref() };
+    folders.add_settings(&mut options, package, &metadata["metadata"]["mutandis"]).ok()?;
+    folders.report_directory(&options, package, &members)
+}
+
 impl Arguments {
     pub fn resolve(mut options: Options, libtest: libtest_mimic::Arguments, project: &Project) -> Result<Self> {
-        let (package, origin) = (project.original(&project.package.root), &project.origin);
-        options.add_settings(Place::Package, &project.package.settings, &package)?;
-        options.add_settings(Place::Workspace, &project.workspace_settings, &origin.workspace_root)?;
-        let path = |given: &Given| match given.place {
-            Place::CommandLine | Place::Variable => origin.called_from.join(&given.text),
-            Place::Package => package.join(&given.text),
-            Place::Workspace => origin.workspace_root.join(&given.text),
-        };
-        // Members that are all told one folder would replace each other's reports.
-        let has_company = project.members.iter().any(|other| other.is_set_up && other.id != project.package.id);
-        let report_directory = match options.all("report-dir").last() {
-            Some(given @ Given { place: Place::Variable | Place::Workspace, .. }) if has_company => {
-                path(given).join(project.build.package)
-            }
-            Some(given) => path(given),
-            None => origin.output_directory.clone(),
-        };
+        let (package, origin) = (&project.original(&project.package.root), &project.origin);
+        let folders = Folders { called_from: &origin.called_from, package, workspace: &origin.workspace_root };
+        folders.add_settings(&mut options, &project.package, &project.workspace_settings)?;
+        let path = |given: &Given| folders.path(given);
+        let report_directory = folders.report_directory(&options, &project.package, &project.members);
         let grant = |path: PathBuf| {
             path.canonicalize()
                 .map_err(|cause| Error::Usage(format!("cannot allow writing to {}: {cause}", path.display())))
@@ -139,7 +169,7 @@ impl Arguments {
             matrix: options.has("matrix"),
             replay: options.text("replay").map(|id| Replay { id: id.into(), debugger }),
             formats: formats.map(Format::parse).collect::<std::result::Result<_, _>>().map_err(Error::Usage)?,
-            report_directory,
+            report_directory: report_directory.unwrap_or_else(|| origin.output_directory.clone()),
             project_root: options.all("project-root").last().map_or_else(|| origin.workspace_root.clone(), path),
             filters: options.filters,
         })

@@ -18,6 +18,8 @@ use crate::verdict::TestRef;
 #[derive(Default)]
 pub struct Case {
     pub ruling: Option<Ruling>,
+    /// From its first test, if that ran ahead of the others and detected it.
+    pub early: Option<Ruling>,
     /// How many juries have found nothing against it.
     pub acquittals: usize,
     /// The tests that failed under it once, and not again.
@@ -72,11 +74,15 @@ impl<'a> Docket<'a> {
             let heard = court.pool.each(open.len(), court.pool.settings.threads, &|place, worker| {
                 let (mutant, case) = (self.mutants[open[place]], &mut *self.case(open[place]));
                 let candidates = court.candidates(mutant, jury.baseline, self.history.killer(mutant));
+                let early = case.early.take();
                 if let Some(ruling) = self.journal.recall(mutant, jury, &candidates).filter(|_| may_recall) {
                     case.ruling = ruling;
                     recalled.fetch_add(1, Relaxed);
                 } else {
-                    case.ruling = court.hear(mutant, jury.baseline, &candidates, &case.excused, worker)?;
+                    case.ruling = match early {
+                        None => court.hear(mutant, jury.baseline, &candidates, &case.excused, worker)?,
+                        early => early,
+                    };
                     self.journal.note(mutant, jury, &candidates, case.ruling.as_ref());
                 }
                 progress.note(case.ruling.is_none());

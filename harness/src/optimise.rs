@@ -2,8 +2,8 @@
 //!
 //! Overflow checks and debug assertions stay as they were, and so do the counts.
 
-use std::collections::BTreeMap;
-use std::sync::OnceLock;
+use std::collections::HashMap;
+use std::sync::{Mutex, OnceLock};
 use std::time::Duration;
 
 use crate::baseline::{Baseline, Probed};
@@ -11,7 +11,9 @@ use crate::cargo::{Binary, Project};
 use crate::control::{Standing, Trust};
 use crate::error::Result;
 use crate::hearing::Court;
+use crate::judge::Ruling;
 use crate::libtest::MOST_TESTS_AT_ONCE;
+use crate::memory::history::History;
 use crate::mutants::{Catalogue, Mutant};
 use crate::plan;
 use crate::progress::say;
@@ -24,21 +26,28 @@ const SAVED_ONE_IN: u32 = 15;
 const BUILD: Duration = Duration::from_secs(1);
 const BUILD_PER_MUTANT: Duration = Duration::from_micros(1500);
 
+/// A test that costs less than this gains little by waiting for the build.
+const QUICK: Duration = Duration::from_millis(2);
+
+/// By the mutants' ids. They have yet to be confirmed.
+pub type Detections = HashMap<String, Ruling>;
+
 pub struct Optimiser<'a> {
     pub court: &'a Court,
     pub project: &'a Project,
     pub catalogue: &'a Catalogue,
     pub binaries: &'a [Binary],
+    pub history: &'a History,
 }
 
 impl Optimiser<'_> {
-    /// Points tests at faster executables, for the judging of these mutants.
-    pub fn speed_up(&self, baseline: &Baseline, mutants: &[&Mutant]) -> Result<()> {
+    /// Points tests at faster executables, for the judging of these mutants. Returns what was detected meanwhile.
+    pub fn speed_up(&self, baseline: &'static Baseline, mutants: &[&Mutant]) -> Result<Detections> {
         let mut meetings = vec![0; baseline.tests.len()];
         for reach in mutants.iter().flat_map(|mutant| baseline.reaching(mutant)) {
             meetings[reach.test] += u32::from(self.court.may_detect(&reach, baseline));
         }
-        let mut savings: BTreeMap<&str, Duration> = BTreeMap::new();
+        let mut savings: HashMap<&str, Duration> = HashMap::new();
         for (probed, meetings) in baseline.tests.iter().zip(meetings).filter(|(probed, _)| plan::is_sociable(probed)) {
             // Neither sleep nor the start of a test gets quicker.
             let own = probed.cost.saturating_sub(probed.usage.asleep + plan::EMPTY_TEST).min(probed.usage.busy);
@@ -49,15 +58,41 @@ impl Optimiser<'_> {
         let slow: Vec<_> =
             self.binaries.iter().filter(|binary| binary.selector.is_some() && saving(binary) > building).collect();
         if slow.is_empty() {
-            return Ok(());
+            return Ok(Detections::new());
         }
         say(format_args!("optimising {}", slow.iter().map(|binary| &*binary.source).collect::<Vec<_>>().join(", ")));
         // A build that takes longer than it would save is given up.
-        let built = self.project.optimised(&slow, slow.iter().map(|binary| saving(binary)).sum())?;
-        if self.catalogue.changed_file(self.project).is_some() {
-            return Ok(());
+        let (project, patience) = (self.project, slow.iter().map(|binary| saving(binary)).sum());
+        let (detections, built) = std::thread::scope(|scope| {
+            let building = scope.spawn(|| project.optimised(&slow, patience));
+            (self.screen(baseline, mutants, &|| building.is_finished()), building.join().expect("it does not panic"))
+        });
+        if self.catalogue.changed_file(project).is_none() {
+            built?.into_iter().try_for_each(|binary| self.adopt(binary, baseline))?;
         }
-        built.into_iter().try_for_each(|binary| self.adopt(binary, baseline))
+        detections
+    }
+
+    /// The compiler leaves cores idle. They try each mutant on its first test, if that is quick as it is.
+    fn screen(
+        &self,
+        baseline: &'static Baseline,
+        mutants: &[&Mutant],
+        is_over: &(dyn Fn() -> bool + Sync),
+    ) -> Result<Detections> {
+        let (court, detections) = (self.court, Mutex::new(Detections::new()));
+        court.pool.each(mutants.len(), court.pool.settings.threads.max(2) - 1, &|place, worker| {
+            let mutant = mutants[place];
+            let first = (!is_over()).then(|| court.candidates(mutant, baseline, self.history.killer(mutant)).pop());
+            if let Some(probed) = first.flatten().map(|test| &baseline.tests[test]).filter(|probed| probed.cost < QUICK)
+                && let Some(ruling) = court.hear_one(mutant, probed, worker)?
+                && ruling.verdict.detected_by().is_some()
+            {
+                detections.lock().expect("no thread panics with the lock").insert(mutant.id.clone(), ruling);
+            }
+            Ok(())
+        })?;
+        Ok(detections.into_inner().expect("no thread panics with the lock"))
     }
 
     /// Keeps the old executable unless its tests pass in the new one.

@@ -1,5 +1,6 @@
 //! The harness's `main`.
 
+use std::ffi::OsString;
 use std::io::Write;
 use std::process::ExitCode;
 use std::time::Instant;
@@ -22,16 +23,24 @@ use crate::trials::{self, Showing};
 use crate::verdict::Verdict;
 use crate::{keep, nextest, replay, rules};
 
-pub fn run(build: Build) -> ExitCode {
+/// Does the job of a helper, if a harness has started this program again as one. It comes first in `main`.
+pub fn assist_if_asked() -> Option<ExitCode> {
     process::serve_if_asked();
     let words: Vec<_> = std::env::args_os().collect();
-    if let [_, first, folder, executable, ..] = &words[..]
-        && first == doctests::KEEP_ARGUMENT
-    {
+    let [_, first, folder, executable, ..] = &words[..] else { return None };
+    (first == doctests::KEEP_ARGUMENT).then(|| {
         doctests::keep(folder.as_ref(), executable.as_ref())
             .unwrap_or_else(|error| eprintln!("could not keep the doctest: {error}"));
-        return ExitCode::FAILURE;
-    }
+        ExitCode::FAILURE
+    })
+}
+
+pub fn run(build: Build) -> ExitCode {
+    assist_if_asked().unwrap_or_else(|| run_with(build, std::env::args_os().collect()))
+}
+
+/// The first of the `words` names the program.
+pub fn run_with(build: Build, words: Vec<OsString>) -> ExitCode {
     let conducted = match rules::rerun_if_new(build, words.get(1..).unwrap_or_default()) {
         Ok(Some(code)) => return code,
         Ok(None) => conduct(build, words.iter().map(|word| word.to_string_lossy().into_owned()).collect()),
@@ -47,8 +56,8 @@ pub fn run(build: Build) -> ExitCode {
     exit.into()
 }
 
-fn open(build: Build, options: Options) -> Result<Session> {
-    let (libtest, project) = (arguments::for_libtest(&options)?, keep(Project::locate(build)?));
+fn open(build: Build, options: Options, libtest: libtest_mimic::Arguments) -> Result<Session> {
+    let project = keep(Project::locate(build)?);
     let arguments = keep(Arguments::resolve(options, libtest, project)?);
     if !arguments.libtest.list && arguments.replay.is_none() {
         publish::withdraw(&arguments.report_directory)?;
@@ -58,7 +67,10 @@ fn open(build: Build, options: Options) -> Result<Session> {
 
 fn conduct(build: Build, words: Vec<String>) -> Result<Exit> {
     if let Some(server) = nextest::Server::asked_for(&words) {
-        return server.serve(|| open(build, Options::parse(words.into_iter().take(1))?));
+        return server.serve(|| {
+            let options = Options::parse(words.into_iter().take(1))?;
+            arguments::for_libtest(&options).and_then(|libtest| open(build, options, libtest))
+        });
     }
     let options = Options::parse(words.into_iter())?;
     let libtest = arguments::for_libtest(&options)?;
@@ -70,7 +82,11 @@ fn conduct(build: Build, words: Vec<String>) -> Result<Exit> {
         return Ok(Exit::Passed);
     }
     interrupt::listen();
-    let session = open(build, options)?;
+    if build.answers.is_some() {
+        // The parent is not cargo, and may end first.
+        interrupt::follow(0);
+    }
+    let session = open(build, options, libtest.clone())?;
     if let Some(replay) = &session.arguments.replay {
         return replay::replay(replay, &session);
     }

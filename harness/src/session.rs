@@ -18,7 +18,7 @@ use crate::listing::Function;
 use crate::memory::history::History;
 use crate::memory::{digest, journal::Journal};
 use crate::mutants::{self, Catalogue, Mutant};
-use crate::optimise::Optimiser;
+use crate::optimise::{Detections, Optimiser};
 use crate::process::{Pool, Scratch, Settings, interrupt};
 use crate::progress::say;
 use crate::report::{advice, console};
@@ -66,6 +66,8 @@ pub struct Session {
     baselines: [OnceCell<&'static Baseline>; 2],
     /// The functions of the mutants to judge, if they are few.
     watched: OnceLock<Vec<usize>>,
+    /// What was found while the tests were being optimised.
+    detections: OnceLock<Detections>,
     times: Mutex<Times>,
     scratch: Scratch,
 }
@@ -88,7 +90,7 @@ impl Session {
         if catalogue.mutants.is_empty() {
             return Err(Error::NoMutants { unmutated: console::unmutated(&catalogue.unmutated) });
         }
-        let (court, journal, doctests, baselines, watched, times) = Default::default();
+        let (court, journal, doctests, baselines, watched, detections, times) = Default::default();
         Ok(Self {
             silences: Silences::of(catalogue, project.build.operators)?,
             history: History::read(&project.output_directory()),
@@ -104,6 +106,7 @@ impl Session {
             doctests,
             baselines,
             watched,
+            detections,
             times,
             scratch,
         })
@@ -117,6 +120,8 @@ impl Session {
                 backend: arguments.backend,
                 threads: arguments.threads(),
                 shows_output: arguments.replay.is_some(),
+                // Other readers fall back on the usual folders.
+                skips_terminfo: !arguments.no_shortcuts && !self.artifacts.has_library("term"),
                 grants: arguments.grants.clone(),
                 scratch: self.scratch.path().into(),
                 shapes: self.functions.iter().map(|function| function.shape).collect(),
@@ -183,17 +188,24 @@ impl Session {
         if functions.len() <= MOST_WATCHED && !self.arguments.no_shortcuts {
             self.watched.get_or_init(|| functions);
         }
-        let (baseline, Self { project, catalogue, artifacts, .. }) = (self.baseline()?, self);
-        self.before_judging(|court| match court.shortcuts {
-            true => Optimiser { court, project, catalogue, binaries: &artifacts.tests }.speed_up(baseline, mutants),
-            false => Ok(()),
-        })
+        let (baseline, Self { project, catalogue, artifacts, history, .. }) = (self.baseline()?, self);
+        if !self.arguments.no_shortcuts {
+            let binaries = &artifacts.tests;
+            let speed_up =
+                |court: &Court| Optimiser { court, project, catalogue, binaries, history }.speed_up(baseline, mutants);
+            let detections = self.before_judging(speed_up)?;
+            self.detections.get_or_init(|| detections);
+        }
+        Ok(())
     }
 
     /// After an interrupt, some are pending.
     pub fn judge(&self, mutants: &[&'static Mutant]) -> Result<Vec<Judgement>> {
         let journal = self.journal.get_or_try_init(|| Journal::open(&self.project.output_directory(), self.build()))?;
         let docket = Docket::new(mutants.into(), self.court(), &self.history, journal);
+        for (place, mutant) in mutants.iter().enumerate() {
+            docket.case(place).early = self.detections.get().and_then(|detections| detections.get(&mutant.id).cloned());
+        }
         match self.hear(&docket) {
             Err(Error::Interrupted) => {}
             heard => heard?,

@@ -24,19 +24,23 @@ unsafe extern "C" fn hook(count: c_int, arguments: *mut *mut std::ffi::c_char) {
     }
     // SAFETY: the vector has `count` C strings and a null, is writable, and nothing else runs yet.
     let (first, slots) = unsafe {
-        (std::ffi::CStr::from_ptr(*arguments.add(1)), std::slice::from_raw_parts_mut(arguments.add(1), count as usize))
+        (std::ffi::CStr::from_ptr(*arguments.add(1)), std::slice::from_raw_parts_mut(arguments, count as usize + 1))
     };
     if first.to_bytes() != crate::protocol::SERVE_ARGUMENT.as_bytes() {
         return;
     }
-    // Only a child comes back with a request.
+    // Only a child comes back. Its request has the name and the value of a variable, and then all the arguments.
     let Ok(request) = serve() else {
         // SAFETY: ends the process without running the user's exit handlers.
         unsafe { libc::_exit(0) }
     };
+    let mut words = request.leak().split_inclusive_mut(|&byte| byte == 0).map(|text| text.as_mut_ptr().cast());
+    if let Some((name, value)) = words.next().zip(words.next()) {
+        // SAFETY: both are C strings, and the child has one thread. An empty name sets nothing.
+        unsafe { libc::setenv(name, value, 1) };
+    }
     // The standard library reads the vector when asked, and stops at the first null.
-    let chosen = request.leak().split_inclusive_mut(|&byte| byte == 0).map(|text| text.as_mut_ptr().cast());
-    for (slot, argument) in slots.iter_mut().zip(chosen.chain([std::ptr::null_mut()])) {
+    for (slot, argument) in slots.iter_mut().zip(words.chain([std::ptr::null_mut()])) {
         *slot = argument;
     }
 }

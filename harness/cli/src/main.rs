@@ -4,6 +4,7 @@ mod audit;
 mod catch;
 mod copy;
 mod harden;
+mod host;
 mod init;
 mod merge;
 mod model;
@@ -18,7 +19,7 @@ mod text;
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
-use mutandis_harness::__private::Exit;
+use mutandis_harness::__private::{Exit, assist_if_asked};
 
 /// Parsing recurses as deeply as the user's code nests.
 const STACK_SIZE: usize = 256 << 20;
@@ -50,6 +51,9 @@ enum Action {
 }
 
 fn main() -> ExitCode {
+    if let Some(code) = assist_if_asked().or_else(host::describe_if_asked) {
+        return code;
+    }
     // SAFETY: no other thread has started.
     unsafe { model::Key::withhold() };
     let Cargo::Mutandis(action) = Cargo::parse();

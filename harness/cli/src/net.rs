@@ -69,6 +69,8 @@ struct Site {
 #[derive(Default)]
 struct Attempt {
     succeeded: bool,
+    /// Cargo's messages, in JSON.
+    output: String,
     errors: Vec<Diagnostic>,
     sites: BTreeMap<Function, Vec<Site>>,
 }
@@ -117,20 +119,25 @@ struct Net<'a> {
     cargo_test: &'a dyn Fn() -> Command,
 }
 
-/// Builds the tests, withdrawing sites if that is what it takes. Says whether they built.
-pub fn build(package: &Package, cargo_test: &dyn Fn() -> Command) -> Result<bool> {
+/// Builds the tests, withdrawing sites if that is what it takes. Returns cargo's messages, if they built.
+pub fn build(package: &Package, cargo_test: &dyn Fn() -> Command) -> Result<Option<String>> {
     let net = Net { package, cargo_test };
     let first = net.compile(cargo_test().stderr(Stdio::inherit()))?;
     if first.succeeded {
-        return Ok(true);
+        return Ok(Some(first.output));
     }
     let remaining = if first.errors.is_empty() { Err(first) } else { net.search()? };
     match remaining {
-        Ok(keys) => net.record(&keys).map(|()| true),
+        Ok(keys) => {
+            net.record(&keys)?;
+            Ok(Some(net.compile(cargo_test().stderr(Stdio::inherit()))?)
+                .filter(|last| last.succeeded)
+                .map(|last| last.output))
+        }
         Err(failed) => {
             failed.errors.iter().for_each(|error| eprint!("{}", error.rendered));
             eprintln!("error: the package does not build, and no mutant is the cause\nnext: fix the errors above");
-            Ok(false)
+            Ok(None)
         }
     }
 }
@@ -225,10 +232,9 @@ impl Net<'_> {
     fn compile(&self, cargo_test: &mut Command) -> Result<Attempt> {
         announce_rules(cargo_test, &self.package.name, &self.package.root);
         let output = cargo_test.args(["--no-run", "--message-format=json"]).output().context("could not run cargo")?;
-        let mut attempt = Attempt { succeeded: output.status.success(), ..Attempt::default() };
-        for message in
-            String::from_utf8_lossy(&output.stdout).lines().filter_map(|line| serde_json::from_str::<Value>(line).ok())
-        {
+        let messages = String::from_utf8_lossy(&output.stdout).into_owned();
+        let mut attempt = Attempt { succeeded: output.status.success(), output: messages, ..Attempt::default() };
+        for message in attempt.output.lines().filter_map(|line| serde_json::from_str::<Value>(line).ok()) {
             let diagnostic = self.diagnostic(&message["message"]);
             attempt
                 .errors

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
-use mutandis_harness::__private::cargo;
+use mutandis_harness::__private::{cargo, chosen_report_directory};
 use serde_json::Value;
 
 #[derive(clap::Args)]
@@ -27,7 +27,7 @@ pub struct Package {
     pub targets: Vec<Target>,
     /// The library that tests can link, if there is one.
     pub library: Option<Library>,
-    /// Where its settings, or the workspace's, send the reports.
+    /// Where a variable or the settings send the reports.
     pub reports: Option<PathBuf>,
 }
 
@@ -104,9 +104,6 @@ impl Choice {
             Target { role, root: path(&target["src_path"]) }
         };
         let workspace_root = path(&metadata["workspace_root"]);
-        let reports = [(package, root_of(package)), (&metadata, workspace_root.clone())]
-            .into_iter()
-            .find_map(|(table, folder)| Some(folder.join(table["metadata"]["mutandis"]["report-dir"].as_str()?)));
         let is_linkable = |kind: &Value| ["lib", "rlib", "dylib"].iter().any(|linkable| kind == linkable);
         let library = targets.iter().find(|target| target["kind"].as_array().into_iter().flatten().any(is_linkable));
         let library = library.map(|target| Library {
@@ -116,7 +113,7 @@ impl Choice {
         });
         Ok(Package {
             library,
-            reports,
+            reports: chosen_report_directory(&metadata, package["name"].as_str().unwrap_or_default()),
             name: package["name"].as_str().unwrap_or_default().into(),
             root: root_of(package),
             workspace_root,
@@ -135,8 +132,7 @@ impl Package {
     }
 
     pub fn report_directory(&self) -> PathBuf {
-        let told = std::env::var_os("MUTANDIS_REPORT_DIR").filter(|folder| !folder.is_empty()).map(PathBuf::from);
-        told.or_else(|| self.reports.clone()).unwrap_or_else(|| self.output_directory())
+        self.reports.clone().unwrap_or_else(|| self.output_directory())
     }
 
     /// Where the scratch copies go, and by default the reports.

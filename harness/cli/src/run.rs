@@ -1,15 +1,16 @@
 //! `cargo mutandis run`: builds with the safety net, then starts the harness.
 
 use std::ffi::OsString;
-use std::process::ExitCode;
+use std::process::{Command, ExitCode};
 
 use anyhow::{Context, Result, ensure};
-use mutandis_harness::__private::{Exit, Origin as Whereabouts, cargo, publish, tie};
+use mutandis_harness::__private::{Exit, Origin as Whereabouts, cargo, keep, publish, tie};
 
 use crate::copy::Copy;
+use crate::host::Host;
 use crate::init::{self, Origin};
 use crate::net;
-use crate::package::Choice;
+use crate::package::{Choice, Package};
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -58,6 +59,35 @@ impl Options {
             .filter_map(|(name, value)| Some(format!("--{name}={}", value.as_ref()?)));
         features.chain(flags).chain(values).collect()
     }
+
+    fn cargo_test(&self, original: &Package, copy: Option<&Copy>) -> Result<impl Fn() -> Command> {
+        let (workspace_root, output_directory) = (original.workspace_root.clone(), original.output_directory());
+        let whereabouts = Whereabouts { workspace_root, output_directory, called_from: std::env::current_dir()? };
+        let manifest = copy.map_or(original, |copy| &copy.package).manifest();
+        Ok(move || {
+            let mut command = copy.map_or_else(cargo, Copy::cargo);
+            // A first build is a quarter quicker without it, and most copies are built once.
+            if copy.is_some() && std::env::var_os("CARGO_INCREMENTAL").is_none() {
+                command.env("CARGO_INCREMENTAL", "0");
+            }
+            if copy.is_some() && self.arguments.iter().any(|word| word.to_string_lossy().starts_with("--debugger")) {
+                command.env("CARGO_PROFILE_DEV_DEBUG", "true");
+            }
+            whereabouts.tell(&mut command);
+            command.arg("test").arg("--manifest-path").arg(&manifest).args(self.for_cargo());
+            command
+        })
+    }
+
+    fn with_own_harness(&self, original: &Package, copy: Option<&Copy>) -> Result<ExitCode> {
+        let cargo_test = self.cargo_test(original, copy)?;
+        if net::build(copy.map_or(original, |copy| &copy.package), &cargo_test)?.is_none() {
+            return unbuilt(original);
+        }
+        let mut harness = cargo_test();
+        harness.args(["--test", "mutation", "--"]).args(&self.arguments);
+        Ok(Exit::passed_on(tie(&mut harness).status().context("could not run cargo")?))
+    }
 }
 
 pub fn run(options: &Options) -> Result<ExitCode> {
@@ -68,38 +98,30 @@ pub fn run(options: &Options) -> Result<ExitCode> {
         original.name
     );
     // A malformed rule is bad configuration, and needs no build to show.
-    crate::rules::load(&original)?;
-    let copy = match options.all {
-        true => Some(Copy::of(
-            &original,
-            "all",
-            &init::whole_package(&original, &Origin::choose(options.source.as_deref())?)?,
-        )?),
-        false => None,
-    };
-    let package = copy.as_ref().map_or(&original, |copy| &copy.package);
-    let (workspace_root, output_directory) = (original.workspace_root.clone(), original.output_directory());
-    let whereabouts = Whereabouts { workspace_root, output_directory, called_from: std::env::current_dir()? };
-    let cargo_test = || {
-        let mut command = copy.as_ref().map_or_else(cargo, Copy::cargo);
-        // A first build is a quarter quicker without it, and most copies are built once.
-        command.envs(
-            (copy.is_some() && std::env::var_os("CARGO_INCREMENTAL").is_none()).then_some(("CARGO_INCREMENTAL", "0")),
-        );
-        if copy.is_some() && options.arguments.iter().any(|word| word.to_string_lossy().starts_with("--debugger")) {
-            command.env("CARGO_PROFILE_DEV_DEBUG", "true");
-        }
-        whereabouts.tell(&mut command);
-        command.arg("test").arg("--manifest-path").arg(package.manifest()).args(options.for_cargo());
-        command
-    };
-    if !net::build(package, &cargo_test)? {
-        // The last report no longer describes this code.
-        publish::withdraw(&original.report_directory())?;
-        return Ok(Exit::NoVerdicts.into());
+    let rules = keep(crate::rules::load(&original)?);
+    if !options.all {
+        return options.with_own_harness(&original, None);
     }
-    let mut harness = cargo_test();
-    harness.args(["--test", "mutation", "--"]);
-    let status = tie(&mut harness).args(&options.arguments).status().context("could not run cargo")?;
-    Ok(Exit::passed_on(status))
+    let origin = Origin::choose(options.source.as_deref())?;
+    let mut changes = init::whole_package(&original, &origin)?;
+    init::optimise_runtime(&original, &mut changes)?;
+    // Any other runtime may be of another version than this program's harness.
+    if !original.is_set_up && origin == Origin::choose(None)? && options.target.is_none() {
+        let mut changes = changes.clone();
+        init::leave_out_harness(&original, &mut changes)?;
+        let copy = Copy::of(&original, "all", &changes)?;
+        let cargo_test = options.cargo_test(&original, Some(&copy))?;
+        let Some(built) = net::build(&copy.package, &cargo_test)? else { return unbuilt(&original) };
+        let host = Host { original: &original, copy: &copy.package, rules };
+        if let Some(code) = host.run(&cargo_test, built, &options.arguments)? {
+            return Ok(code);
+        }
+    }
+    options.with_own_harness(&original, Some(&Copy::of(&original, "all", &changes)?))
+}
+
+/// The last report no longer describes this code.
+fn unbuilt(original: &Package) -> Result<ExitCode> {
+    publish::withdraw(&original.report_directory())?;
+    Ok(Exit::NoVerdicts.into())
 }

@@ -48,12 +48,23 @@ fn text(value: &Value) -> &str {
 fn build(mut cargo: Command, patience: Duration) -> Result<Vec<Value>> {
     cargo.args(["--no-run", "--message-format=json-render-diagnostics"]);
     let (succeeded, output, command) = run(cargo, patience)?;
-    let (messages, errors): (Vec<_>, Vec<_>) = output.lines().partition(|line| line.starts_with("{\"reason\""));
-    if !succeeded {
-        return Err(failure(command, errors.join("\n")));
+    if succeeded {
+        return Ok(artifacts_in(&output));
     }
-    let messages = messages.into_iter().filter_map(|line| serde_json::from_str::<Value>(line).ok());
-    Ok(messages.filter(|message| message["reason"] == "compiler-artifact").collect())
+    let errors: Vec<_> = output.lines().filter(|line| !line.starts_with("{\"reason\"")).collect();
+    Err(failure(command, errors.join("\n")))
+}
+
+fn artifacts_in(output: &str) -> Vec<Value> {
+    let messages = output.lines().filter(|line| line.starts_with(r#"{"reason":"compiler-artifact""#));
+    messages.filter_map(|line| serde_json::from_str(line).ok()).collect()
+}
+
+impl Artifacts {
+    pub fn has_library(&self, name: &str) -> bool {
+        let prefix = format!("lib{name}-");
+        self.libraries.iter().filter_map(|library| library.file_name()?.to_str()).any(|file| file.starts_with(&prefix))
+    }
 }
 
 impl Project {
@@ -65,7 +76,10 @@ impl Project {
             tests.extend(others.iter().flat_map(|package| self.binaries(package, &built)));
         }
         // Last, so that the package's own programs are those of its own features.
-        let built = build(self.cargo_test(), Duration::MAX)?;
+        let built = match self.build.answers.filter(|_| others.is_empty()) {
+            Some(answers) => artifacts_in(&answers.built),
+            None => build(self.cargo_test(), Duration::MAX)?,
+        };
         tests.extend(self.binaries(&self.package, &built));
         tests.sort_by(|one, other| one.source.cmp(&other.source));
         let libraries = built.iter().filter(|message| message["executable"].is_null());

@@ -86,13 +86,19 @@ fn stamp(project: &Project, artifacts: &Artifacts) -> u64 {
     digest((std::env::var_os("RUSTDOCFLAGS"), files.collect::<Vec<_>>()))
 }
 
-fn compile(project: &Project, folder: &Path) -> Result<()> {
+/// The key of a runner that comes before any of the user's.
+fn runner_key(project: &Project) -> Result<String> {
+    // Cargo is slow to name the host, and the subcommand has seen that the user has no runner.
+    if project.build.answers.is_some() {
+        return Ok("cfg(all())".into());
+    }
     let version = output_of(command().arg("-vV"))?;
-    let target = project
-        .build
-        .target
-        .or_else(|| version.lines().find_map(|line| line.strip_prefix("host: ")))
-        .unwrap_or_default();
+    let host = version.lines().find_map(|line| line.strip_prefix("host: "));
+    Ok(project.build.target.or(host).unwrap_or_default().into())
+}
+
+fn compile(project: &Project, folder: &Path) -> Result<()> {
+    let target = runner_key(project)?;
     let harness = std::env::current_exe().context("find the harness")?;
     let runner = serde_json::json!([harness.to_string_lossy(), KEEP_ARGUMENT, folder.to_string_lossy()]);
     let mut cargo = project.cargo_test();

@@ -30,6 +30,17 @@ pub struct Build {
     pub target: Option<&'static str>,
     pub operators: crate::silence::Operators,
     pub rules: crate::rules::Declarations,
+    /// Where the harness is the subcommand's own, and was not built with the tests.
+    pub answers: Option<&'static Answers>,
+}
+
+/// What cargo has already told the subcommand.
+pub struct Answers {
+    pub metadata: String,
+    /// Its messages as it built the tests.
+    pub built: String,
+    /// One of them, which stands where the harness would.
+    pub binary: PathBuf,
 }
 
 pub struct Project {
@@ -56,6 +67,12 @@ pub fn command() -> Command {
             cargo.env_remove(name);
         }
     }
+    cargo
+}
+
+pub fn metadata_command(folder: &Path) -> Command {
+    let mut cargo = command();
+    cargo.current_dir(folder).args(["metadata", "--no-deps", "--offline", "--format-version=1"]);
     cargo
 }
 
@@ -88,12 +105,8 @@ fn failure(words: String, output: String) -> Error {
 
 impl Project {
     pub fn locate(build: Build) -> Result<Self> {
-        let metadata = output_of(command().current_dir(build.manifest_directory).args([
-            "metadata",
-            "--no-deps",
-            "--offline",
-            "--format-version=1",
-        ]))?;
+        let ask = || output_of(&mut metadata_command(build.manifest_directory.as_ref()));
+        let metadata = build.answers.map_or_else(ask, |answers| Ok(answers.metadata.clone()))?;
         let metadata: Value =
             serde_json::from_str(&metadata).map_err(std::io::Error::from).context("read cargo's metadata")?;
         let path = |key: &str| metadata[key].as_str().map(PathBuf::from);
@@ -104,7 +117,8 @@ impl Project {
         if triple.is_some() && built_in.file_name() == triple {
             built_in = built_in.parent().unwrap_or(built_in);
         }
-        let harness = std::env::current_exe().and_then(|path| path.canonicalize()).context("find the harness")?;
+        let harness = build.answers.map_or_else(std::env::current_exe, |answers| Ok(answers.binary.clone()));
+        let harness = harness.and_then(|path| path.canonicalize()).context("find the harness")?;
         let profiles = built_in.join(triple.unwrap_or_default()).canonicalize().context("find the target folder")?;
         let profile = harness
             .strip_prefix(profiles)
@@ -116,7 +130,7 @@ impl Project {
             .into_iter()
             .chain(build.target.map(|target| format!("--target={target}")));
         let has_own_target_directory = built_in != path("build_directory").as_ref().unwrap_or(&configured);
-        let members: Vec<_> = metadata["packages"].as_array().into_iter().flatten().filter_map(Package::read).collect();
+        let members = Package::all(&metadata);
         let package = members.iter().find(|member| member.name == build.package).cloned();
         let package =
             package.ok_or(std::io::ErrorKind::NotFound.into()).context("find the package in its workspace")?;

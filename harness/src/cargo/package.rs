@@ -18,8 +18,12 @@ pub struct Package {
 }
 
 impl Package {
-    /// From an entry of `cargo metadata`.
-    pub fn read(package: &Value) -> Option<Self> {
+    /// From `cargo metadata`.
+    pub fn all(metadata: &Value) -> Vec<Self> {
+        metadata["packages"].as_array().into_iter().flatten().filter_map(Self::read).collect()
+    }
+
+    fn read(package: &Value) -> Option<Self> {
         let variables = [("CARGO_PKG_NAME", "name"), ("CARGO_PKG_VERSION", "version")]
             .map(|(variable, key)| (variable.into(), package[key].as_str().unwrap_or_default().into()));
         let mut dependencies = package["dependencies"].as_array()?.iter();

@@ -61,6 +61,30 @@ impl Mirror {
     }
 }
 
+/// Removes what runs leave in a folder that they must share.
+#[derive(Default)]
+pub struct Sweeper {
+    /// How many runs are under way, and the folder before the first. A later look could take their files for old ones.
+    state: Mutex<(usize, Option<Snapshot>)>,
+}
+
+impl Sweeper {
+    pub fn around<T>(&self, folder: &Path, run: impl FnOnce() -> T) -> T {
+        let (state, list) =
+            (|| self.state.lock().expect("no thread panics with the lock"), || Snapshot::of(folder, |_| false));
+        match &mut *state() {
+            first @ (0, _) => *first = (1, Some(list())),
+            (running, _) => *running += 1,
+        }
+        let result = run();
+        let (running, before) = &mut *state();
+        *running -= 1;
+        let is_new = |path: &PathBuf| before.as_ref().is_some_and(|before| !before.0.contains_key(path));
+        list().0.into_keys().filter(is_new).for_each(|path| drop(scratch::remove(&folder.join(path))));
+        result
+    }
+}
+
 /// Notices changes to the checkout, on a system that cannot prevent them.
 pub struct Guard {
     project: &'static Project,

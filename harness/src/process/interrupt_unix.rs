@@ -15,7 +15,7 @@ pub fn parent() -> u32 {
     parent_id()
 }
 
-/// Takes the end of this process for a request, in place of the parent's.
+/// Takes the end of this process for a request, in place of the parent's. 0 stands for none.
 pub fn follow(process: u32) {
     CARGO.store(0, Relaxed);
     FOLLOWED.store(process, Relaxed);

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use mutandis::protocol::Shape;
 
-use super::checkout::Guard;
+use super::checkout::{Guard, Sweeper};
 use super::leash::{Leash, Means};
 use super::worker::Worker;
 use crate::arguments::Backend;
@@ -21,6 +21,8 @@ pub struct Settings {
     pub threads: usize,
     /// Whether libtest lets the output of tests through.
     pub shows_output: bool,
+    /// Whether libtest is kept from reading the terminal's description, which takes a tenth of a short run.
+    pub skips_terminfo: bool,
     /// What the user lets tests write to.
     pub grants: Vec<PathBuf>,
     pub scratch: PathBuf,
@@ -33,6 +35,8 @@ pub struct Pool {
     pub leashes: Vec<Leash>,
     pub(super) means: Means,
     pub(super) guard: Option<Guard>,
+    /// Of `CARGO_TARGET_TMPDIR`.
+    pub(super) sweeper: Sweeper,
     /// Held for writing by a run that must be alone.
     pub(super) turn: RwLock<()>,
     /// From each request for a process to its end, added up.
@@ -45,12 +49,13 @@ impl Pool {
     pub fn new(settings: Settings) -> Self {
         let means = Means::find(settings.scratch.clone());
         let guard = (!means.can_confine()).then(|| Guard::new(settings.project));
-        let (idle, created, turn, running) = Default::default();
+        let (idle, created, turn, running, sweeper) = Default::default();
         Self {
             leashes: means.leashes(!settings.grants.is_empty()),
             settings,
             means,
             guard,
+            sweeper,
             turn,
             running,
             idle,

@@ -12,7 +12,6 @@ use super::checkout::{Guard, Mirror};
 use super::{Confinement, Leash, Limits, Pool, Run, interrupt, platform, scratch, spawn, tame};
 use crate::error::{Context, Error, Result};
 use crate::libtest;
-use crate::snapshot::Snapshot;
 use crate::suite::{Style, Test};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -26,9 +25,8 @@ pub struct Worker {
     pub board: Board,
     folder: PathBuf,
     mirror: Option<Mirror>,
-    /// By executable, or for launchers by package folder.
     #[cfg(target_os = "linux")]
-    servers: std::collections::HashMap<std::ffi::OsString, Option<super::linux::server::Server>>,
+    servers: super::linux::servers::Servers,
 }
 
 impl Worker {
@@ -70,20 +68,16 @@ impl Worker {
 
     /// What a killed test leaves behind could fail the next one.
     fn run_and_tidy(&mut self, tests: &[&Test], leash: Leash, limits: Limits) -> io::Result<Run> {
-        let project = self.pool.settings.project;
+        let pool = self.pool;
         self.provide_mirror(leash)?;
-        let target_tmp = Path::new(project.build.target_tmp);
-        let list_target_tmp = || Snapshot::of(target_tmp, |_| false);
-        let may_write_there = self.uses_mirror(leash) && (leash == Leash::Granted || !self.pool.means.can_confine());
-        let before = may_write_there.then(list_target_tmp);
-        let run = self.start(tests, leash, limits)?;
-        *self.pool.running.lock().expect("no thread panics with the lock") += run.usage.elapsed;
+        let run = match self.uses_mirror(leash) && (leash == Leash::Granted || !pool.means.can_confine()) {
+            true => pool
+                .sweeper
+                .around(pool.settings.project.build.target_tmp.as_ref(), || self.start(tests, leash, limits)),
+            false => self.start(tests, leash, limits),
+        }?;
+        *pool.running.lock().expect("no thread panics with the lock") += run.usage.elapsed;
         scratch::empty(&self.folder.join("tmp"))?;
-        if let Some(before) = before {
-            // Another worker may be removing the same.
-            let new = list_target_tmp().0.into_keys().filter(|path| !before.0.contains_key(path));
-            new.for_each(|path| drop(scratch::remove(&target_tmp.join(path))));
-        }
         if self.uses_mirror(leash) {
             self.mirror.iter_mut().try_for_each(Mirror::restore)?;
         }
@@ -121,58 +115,21 @@ impl Worker {
     }
 
     fn start(&mut self, tests: &[&Test], leash: Leash, limits: Limits) -> io::Result<Run> {
-        let first = tests[0];
-        let arguments = self.arguments(tests);
-        let variable = first.variable();
-        let variable = variable.as_ref().map(|(name, value)| (OsStr::new(name), OsStr::new(value)));
+        let (first, arguments) = (tests[0], self.arguments(tests));
         #[cfg(target_os = "linux")]
-        if let Some(run) = self.start_by_server(first, leash, variable, &arguments, limits)? {
-            return Ok(run);
+        {
+            let mut servers = std::mem::take(&mut self.servers);
+            let prepare = |command| self.prepare(command, first, leash);
+            let job = super::linux::servers::Job { test: first, arguments: &arguments, leash, limits };
+            let run = servers.run(&job, &self.pool.settings, &prepare);
+            self.servers = servers;
+            if let Some(run) = run? {
+                return Ok(run);
+            }
         }
         let mut command = self.prepare(Command::new(&first.executable), first, leash)?;
-        command.args(arguments).envs(variable);
+        command.args(arguments).envs(first.variable());
         spawn::run(command, limits)
-    }
-
-    /// By a fork of the test binary if that can be, or else by a launcher. `None` if neither starts.
-    #[cfg(target_os = "linux")]
-    fn start_by_server(
-        &mut self,
-        test: &Test,
-        leash: Leash,
-        variable: Option<(&OsStr, &OsStr)>,
-        arguments: &[&OsStr],
-        limits: Limits,
-    ) -> io::Result<Option<Run>> {
-        use super::linux::{launcher, server::Server};
-        /// Among all workers. Each takes two descriptors, of which a process often has only 1,024.
-        const MOST_SERVERS: usize = 200;
-
-        let settings = &self.pool.settings;
-        let key = test.executable.as_os_str();
-        let may_fork = cfg!(target_env = "gnu")
-            && (settings.backend, leash) == (crate::arguments::Backend::Fork, Leash::ReadOnly)
-            && test.style == Style::Libtest { has_runtime: true };
-        if may_fork && !self.servers.contains_key(key) && self.servers.len() < MOST_SERVERS / settings.threads {
-            let mut binary = self.prepare(Command::new(key), test, leash)?;
-            // Each child puts its own arguments in place of these.
-            binary.args([mutandis::protocol::SERVE_ARGUMENT; libtest::MOST_ARGUMENTS]);
-            self.servers.insert(key.into(), Server::start(binary)?);
-        }
-        if may_fork && let Some(Some(server)) = self.servers.get_mut(key) {
-            return server.run(arguments, limits).map(Some);
-        }
-        let request = launcher::request(variable, key, arguments.iter().copied());
-        let launcher = |worker: &Self| Server::start(worker.prepare(launcher::command(), test, leash)?);
-        // On the other leashes, a run needs fresh layers or a restored working directory.
-        if leash != Leash::ReadOnly {
-            return launcher(self)?.map(|mut server| server.run(&request, limits)).transpose();
-        }
-        let key = test.package.root.as_os_str();
-        if !self.servers.contains_key(key) {
-            self.servers.insert(key.into(), launcher(self)?);
-        }
-        self.servers.get_mut(key).and_then(Option::as_mut).map(|server| server.run(&request, limits)).transpose()
     }
 
     fn prepare(&self, command: Command, test: &Test, leash: Leash) -> io::Result<Command> {
@@ -199,9 +156,10 @@ impl Worker {
         command.envs(["CARGO_MANIFEST_DIR", "PWD"].map(|name| (name, &package)));
         command.envs(["TMPDIR", "TMP", "TEMP"].map(|name| (name, &temporary)));
         // Otherwise insta asks cargo, in every run.
-        command.envs(
-            ["INSTA_WORKSPACE_ROOT"].into_iter().filter(|name| std::env::var_os(name).is_none()).zip([workspace]),
-        );
+        let insta = ("INSTA_WORKSPACE_ROOT", workspace.as_os_str());
+        let is_own = test.package.id == self.pool.settings.project.package.id;
+        let terminfo = (self.pool.settings.skips_terminfo && is_own).then_some(("TERMINFO_DIRS", "/dev/null".as_ref()));
+        command.envs([insta].into_iter().chain(terminfo).filter(|(name, _)| std::env::var_os(name).is_none()));
         platform::share_board(&mut command, File::options().read(true).write(true).open(&board)?);
         let own = [board, temporary].into_iter().chain(mirror.cloned()).chain(writable).collect();
         self.confinement(leash, own).apply(&mut command)?;

@@ -82,6 +82,11 @@ impl Rules {
         names.dedup();
         names
     }
+
+    /// The built-in operators with their families, and then [`Rules::names`].
+    pub fn operators(&self) -> Vec<(&str, &str)> {
+        crate::catalogue::OPERATORS.iter().map(|&(_, name, family)| (name, family)).chain(self.names()).collect()
+    }
 }
 
 impl Rule {

@@ -4,7 +4,7 @@ use syn::ext::IdentExt;
 use syn::parse::{Parse, ParseStream};
 use syn::{Error, Ident, LitInt, LitStr, Token, parenthesized};
 
-use super::catalogue::{OPERATORS, Operator};
+use super::catalogue::Operator;
 use super::rules::package;
 
 /// Replaces the arguments of an inner attribute that an outer one has already obeyed.
@@ -74,8 +74,7 @@ fn operators(input: ParseStream) -> syn::Result<Operators> {
 
 /// Each operator and each rule, with each of its families.
 pub fn named() -> impl Iterator<Item = (&'static str, &'static str)> {
-    let rules = package::rules().into_iter().flat_map(|rules| rules.names());
-    OPERATORS.iter().map(|&(_, name, family)| (name, family)).chain(rules)
+    package::rules().into_iter().flat_map(|rules| rules.operators())
 }
 
 fn choices() -> String {

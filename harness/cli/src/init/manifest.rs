@@ -11,6 +11,7 @@ use crate::text;
 const VERSION: &str = concat!(env!("CARGO_PKG_VERSION_MAJOR"), ".", env!("CARGO_PKG_VERSION_MINOR"));
 
 /// Where the user's package gets mutandis from.
+#[derive(PartialEq)]
 pub enum Origin {
     Registry,
     Checkout(PathBuf),

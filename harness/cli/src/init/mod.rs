@@ -3,6 +3,7 @@
 mod annotate;
 mod manifest;
 mod modules;
+mod scratch;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -15,6 +16,7 @@ use annotate::Style;
 pub use annotate::is_annotation;
 pub use manifest::Origin;
 pub use modules::{Modules, is_test_code};
+pub use scratch::{leave_out_harness, optimise_runtime};
 
 const HARNESS: &str = "mutandis_harness::main!();\n";
 

@@ -20,7 +20,7 @@ pub fn command() -> Command {
     command
 }
 
-/// What asks a launcher to run a program, perhaps with one more variable.
+/// What asks a launcher, or a test binary that forks, to run a program, perhaps with one more variable.
 pub fn request<'a>(
     variable: Option<(&'a OsStr, &'a OsStr)>,
     program: &'a OsStr,

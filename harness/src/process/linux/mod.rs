@@ -5,6 +5,7 @@ pub mod launcher;
 pub mod mounts;
 pub mod observe;
 pub mod server;
+pub mod servers;
 
 use std::ffi::CString;
 use std::io;

@@ -65,6 +65,11 @@ impl Server {
         Ok(watch.finish(ExitStatus::from_raw(wait_status), Some((processor_time, peak_memory))))
     }
 
+    /// Has the server end, without waiting for it.
+    pub fn dismiss(&self) {
+        let _ = self.control.shutdown(Shutdown::Both);
+    }
+
     /// Whether the server has spoken, and whether there is output.
     fn wait(&self, limit: Duration, for_output: bool) -> io::Result<[bool; 2]> {
         let watch = |fd| libc::pollfd { fd, events: libc::POLLIN, revents: 0 };
@@ -82,7 +87,7 @@ impl Server {
 
 impl Drop for Server {
     fn drop(&mut self) {
-        let _ = self.control.shutdown(Shutdown::Both);
+        self.dismiss();
         let _ = self.process.wait();
     }
 }

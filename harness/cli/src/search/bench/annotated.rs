@@ -6,7 +6,6 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use mutandis_harness::__private::protocol::{BOARD_VARIABLE, Board, Ending, Mode, Shape};
 use mutandis_harness::__private::{Catalogue, Function, Listing, Mutant, Run, relative};
-use toml_edit::DocumentMut;
 
 use super::{Library, Room, Slot, Unbuilt};
 use crate::init::{self, Origin};
@@ -48,8 +47,7 @@ impl<'a> Annotated<'a> {
     pub fn build(plain: &Library<'a>, slot: Slot, origin: &Origin, original: &Package) -> Result<Self> {
         let (workshop, package) = (plain.workshop, &plain.copy.package);
         let mut changes = init::whole_package(package, origin)?;
-        let manifest = changes.remove(&package.manifest()).map_or_else(|| text::read(&package.manifest()), Ok)?;
-        changes.insert(package.manifest(), without_harness(&manifest)?);
+        init::leave_out_harness(package, &mut changes)?;
         // `run --all` keeps its list of the sites that do not compile in its own copy.
         let member = original.root.strip_prefix(&original.workspace_root)?;
         let withdrawn =
@@ -134,14 +132,4 @@ impl<'a> Annotated<'a> {
         std::fs::remove_file(path)?;
         Ok(ended)
     }
-}
-
-/// The library never loads the harness, which is slow to build.
-fn without_harness(manifest: &str) -> Result<String> {
-    let mut document: DocumentMut = text::split_mark(manifest).1.parse()?;
-    if let Some(feature) = document["features"]["mutation"].as_array_mut() {
-        feature.retain(|entry| !entry.as_str().is_some_and(|entry| entry.contains("mutandis-harness")));
-    }
-    document["dependencies"].as_table_like_mut().map(|dependencies| dependencies.remove("mutandis-harness"));
-    Ok(document.to_string())
 }
