@@ -1,6 +1,6 @@
 //! Records which sites a test reaches, and what each mutant would have changed there.
 //!
-//! A method that opens a site returns the variant that is on, or 0. Lists of bytes come packed in
+//! A method that opens a site says whether all its mutants are off. Lists of bytes come packed in
 //! integers, the first byte lowest: a slice at each site would cost the compiler more.
 
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
@@ -84,23 +84,23 @@ impl Function {
     }
 
     /// For a site where any visit may make a difference.
-    pub fn choose(&self, site: u32) -> u8 {
+    pub extern "C" fn pass(&self, site: u32) -> bool {
         if let Some(_word) = self.watching(site) {
             self.settle(site);
         }
-        self.active_at(site)
+        self.active_at(site) == 0
     }
 
     /// Comes before a condition or a body. If that panics, it stays open, and replacing it would have mattered.
-    pub fn open(&self, site: u32) -> u8 {
+    pub extern "C" fn open(&self, site: u32) -> bool {
         if let Some(word) = self.watching(site) {
             quick::add(word, Region::OPEN);
         }
-        self.active_at(site)
+        self.active_at(site) == 0
     }
 
     /// Comes after a condition or an operand of a chain. `sights` has the fields of one for `false`, then for `true`.
-    pub fn close(&self, site: u32, sights: u64, value: bool) -> bool {
+    pub extern "C" fn close(&self, site: u32, sights: u64, value: bool) -> bool {
         if let Some(word) = self.watching(site) {
             let (before, sight) = (quick::add(word, CLOSING), if value { sights >> 24 } else { sights & 0xff_ffff });
             if !is_routine(before, sight) {
@@ -112,7 +112,7 @@ impl Function {
     }
 
     /// Comes after a body. `numbers` has how many variants there are, then the result of each as an `i8`.
-    pub fn gave<T>(&self, site: u32, numbers: u64, result: *const T) {
+    pub extern "C" fn gave<T>(&self, site: u32, numbers: u64, result: *const T) {
         self.gave_erased(site, numbers, (typeid::of::<T>, result as *const ()));
     }
 
@@ -129,12 +129,18 @@ impl Function {
     /// A comparison. Each byte of `gaps` has a bit for the left side being further below the right,
     /// one below, equal, one above, and further above. The first says where the original holds, and
     /// the others where a variant does not agree with it.
-    pub fn compare<L: ?Sized, R: ?Sized>(&self, site: u32, gaps: u64, left: *const L, right: *const R) -> u8 {
+    pub extern "C" fn compare<L: ?Sized, R: ?Sized>(
+        &self,
+        site: u32,
+        gaps: u64,
+        left: *const L,
+        right: *const R,
+    ) -> bool {
         self.compare_erased(site, gaps, (typeid::of::<L>, left as *const ()), (typeid::of::<R>, right as *const ()))
     }
 
-    fn compare_erased(&self, site: u32, gaps: u64, left: Erased, right: Erased) -> u8 {
-        let Some(word) = self.watching(site) else { return self.active_at(site) };
+    fn compare_erased(&self, site: u32, gaps: u64, left: Erased, right: Erased) -> bool {
+        let Some(word) = self.watching(site) else { return self.active_at(site) == 0 };
         if let Some(left) = &Scalar::read(left)
             && let Some(right) = &Scalar::read(right)
             && let Some(gap) = left.gap(right)
@@ -151,17 +157,17 @@ impl Function {
         } else {
             self.settle(site);
         }
-        0
+        true
     }
 
     /// Arithmetic. `operators` has the original, then each variant, by their numbers from 1.
-    pub fn operate<L: ?Sized, R>(&self, site: u32, operators: u64, left: *const L, right: *const R) -> u8 {
+    pub extern "C" fn operate<L: ?Sized, R>(&self, site: u32, operators: u64, left: *const L, right: *const R) -> bool {
         let (left, right) = ((typeid::of::<L> as _, left as *const ()), (typeid::of::<R> as _, right as *const ()));
         self.operate_erased(site, operators, left, right)
     }
 
-    fn operate_erased(&self, site: u32, operators: u64, left: Erased, right: Erased) -> u8 {
-        let Some(word) = self.watching(site) else { return self.active_at(site) };
+    fn operate_erased(&self, site: u32, operators: u64, left: Erased, right: Erased) -> bool {
+        let Some(word) = self.watching(site) else { return self.active_at(site) == 0 };
         let look = || {
             let (left, right, count) = (Scalar::read(left)?, Scalar::read(right)?, last_byte(operators));
             let operator = |variant: u8| Operator::ALL[(operators >> (8 * variant)) as u8 as usize - 1];
@@ -180,13 +186,13 @@ impl Function {
         if look().is_none() {
             self.settle(site);
         }
-        0
+        true
     }
 
     /// Whether to evaluate the next operand of a chain, which follows `||` if `or` and else `&&`.
     /// Variant 1 drops the operand with that operator; variant 2 swaps the operator; variant 3 drops
     /// an operand that opens a conjunction together with the `&&` after it.
-    pub fn step(&self, site: u32, or: bool, state: &mut u8) -> bool {
+    pub extern "C" fn step(&self, site: u32, or: bool, state: &mut u8) -> bool {
         match self.watching(site) {
             Some(word) if *state == if or { FALSE } else { TRUE } => _ = quick::add(word, Region::OPEN),
             Some(word) => {

@@ -1,6 +1,7 @@
 //! The hot path: which sites of a function need a second look, and its budgets.
 //!
 //! Tests run in debug builds, so this code avoids what would be a call there: `?`, closures and most methods of `core`.
+//! What generated code calls is `extern "C"`, which cannot unwind, and so is quicker to compile a call of.
 
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU64, Ordering::*};
@@ -93,7 +94,7 @@ impl Function {
     }
 
     #[cold]
-    fn refuel(&self) -> u64 {
+    extern "C" fn refuel(&self) -> u64 {
         if self.link().is_none() {
             let Ok(board) = session::attach() else { return 0 };
             match self.link.get_or_init(|| self.connect(board?)) {
@@ -131,20 +132,29 @@ impl Function {
     }
 
     /// Counts turns of a loop, and returns the mask, which a probe narrows as it learns.
-    pub fn tick(&self, counter: u32) -> u32 {
+    pub extern "C" fn tick(&self, counter: u32) -> u32 {
         let Some(link) = self.link() else { return ENDLESS as u32 };
         let turns = link.charge(counter as usize);
         (quick::load(&self.mask) | (turns - 1) << SITE_BITS) as u32
     }
 
+    /// The variant that is on at `site`, or 0.
     #[inline(always)]
     pub(crate) fn active_at(&self, site: u32) -> u8 {
         let active = quick::load(&self.active);
         if active >> 8 == site as u64 { active as u8 } else { 0 }
     }
 
-    /// The variant that is on at `site`, or 0 for the original.
-    pub fn variant(&self, site: u32) -> u8 {
-        self.active_at(site)
+    /// At a site that is not off, the variant that is on.
+    pub extern "C" fn variant(&self) -> u8 {
+        quick::load(&self.active) as u8
+    }
+
+    pub extern "C" fn is_second(&self) -> bool {
+        quick::load(&self.active) as u8 == 2
+    }
+
+    pub extern "C" fn pick<T: Copy>(&self, first: T, second: T) -> T {
+        if self.is_second() { second } else { first }
     }
 }

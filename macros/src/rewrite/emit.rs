@@ -81,48 +81,35 @@ impl Switch {
         quote_spanned!(self.span=> __mutandis_mask & #bit == 0u32)
     }
 
-    /// The variant that is on, or 0. A probe takes any visit to infect all variants.
-    pub fn choice(self) -> TokenStream {
-        self.choice_by(quote_spanned!(self.span=> choose(#self)))
-    }
-
-    /// The variant that is on, or 0, from a call of one of the runtime's probing methods.
-    pub fn choice_by(self, call: TokenStream) -> TokenStream {
-        let idle = self.idle();
-        quote_spanned!(self.span=> (if #idle { 0u8 } else { __MUTANDIS.#call }))
-    }
-
+    /// True unless one of its mutants is on. A probe takes any visit to infect them all.
     pub fn off(self) -> TokenStream {
+        self.off_by(quote_spanned!(self.span=> pass(#self)))
+    }
+
+    /// The same, by a call of one of the runtime's probing methods.
+    pub fn off_by(self, call: TokenStream) -> TokenStream {
         let idle = self.idle();
-        quote_spanned!(self.span=> (#idle || __MUTANDIS.choose(#self) == 0u8))
+        quote_spanned!(self.span=> (#idle || __MUTANDIS.#call))
     }
 
-    /// The arms of a `match` on a variant, for the variants from 1 on.
-    pub fn arms(self, variants: impl IntoIterator<Item = TokenStream>) -> TokenStream {
-        let mut variants = variants.into_iter().zip(1u8..).peekable();
-        let mut arms = TokenStream::new();
-        while let Some((value, number)) = variants.next() {
-            arms.extend(match variants.peek() {
-                Some(_) => quote_spanned!(self.span=> #number => #value,),
-                None => quote_spanned!(self.span=> _ => #value,),
-            });
-        }
-        arms
-    }
-
-    /// The original comes first, so that it drives inference.
+    /// The original comes first, so that it drives inference. The variants count from 1.
     pub fn select(self, original: impl ToTokens, variants: impl IntoIterator<Item = TokenStream>) -> TokenStream {
-        self.select_by(self.choice(), original, variants)
+        self.select_by(self.off(), original, variants)
     }
 
     pub fn select_by(
         self,
-        choice: TokenStream,
+        off: TokenStream,
         original: impl ToTokens,
         variants: impl IntoIterator<Item = TokenStream>,
     ) -> TokenStream {
-        let arms = self.arms(variants);
-        quote_spanned!(self.span=> match #choice { 0u8 => (#original), #arms })
+        let mut variants: Vec<_> = variants.into_iter().collect();
+        let last = variants.pop();
+        if variants.is_empty() {
+            return quote_spanned!(self.span=> if #off { (#original) } else { (#last) });
+        }
+        let arms = variants.iter().zip(1u8..).map(|(value, number)| quote_spanned!(self.span=> #number => #value,));
+        quote_spanned!(self.span=> if #off { (#original) } else { match __MUTANDIS.variant() { #(#arms)* _ => #last } })
     }
 
     /// Moves `locals`, in place of skipped code that would have.

@@ -206,7 +206,7 @@ impl Walker<'_> {
             },
         };
         let (l, r) = (hold(hoist_left, &binary.left, left), hold(hoist_right, &binary.right, right));
-        let choice = match (&l.address, &r.address) {
+        let off = match (&l.address, &r.address) {
             (Some(l), Some(r)) => {
                 let own = (1..relations.len())
                     .map(|variant| ((switch.site, variant), relations[0] as u8 ^ relations[variant] as u8));
@@ -218,15 +218,15 @@ impl Walker<'_> {
                     gaps.push(differing);
                 }
                 let gaps = emit::packed(&gaps);
-                switch.choice_by(quote_spanned!(span=> compare(#switch, #gaps, #l, #r)))
+                switch.off_by(quote_spanned!(span=> compare(#switch, #gaps, #l, #r)))
             }
-            _ => switch.choice(),
+            _ => switch.off(),
         };
-        let arms = switch.arms(relations[1..].iter().map(|relation| {
+        let variants = relations[1..].iter().map(|relation| {
             let (l, r, symbol) = (&l.copy, &r.copy, relation.tokens(span));
             quote_spanned!(span=> (#l) #symbol (#r))
-        }));
-        let (l, r, operator) = (l.original, r.original, binary.op);
-        Some(hoisted.around(quote_spanned!(span=> match #choice { 0u8 => (#l) #operator (#r), #arms }), span))
+        });
+        let (l, r, operator) = (&l.original, &r.original, binary.op);
+        Some(hoisted.around(switch.select_by(off, quote_spanned!(span=> (#l) #operator (#r)), variants), span))
     }
 }

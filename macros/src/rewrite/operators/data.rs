@@ -134,7 +134,7 @@ impl Walker<'_> {
             (removable && !repeats).then(|| Mutant::new(Operator::Element, edit))
         });
         let switch = self.site(whole.first, mutants.collect::<Vec<_>>())?;
-        let choice = switch.choice();
-        Some(quote_spanned!(switch.span=> ::mutandis::__private::without(#call, #choice)))
+        let variant = switch.select(0u8, [quote_spanned!(switch.span=> __MUTANDIS.variant())]);
+        Some(quote_spanned!(switch.span=> ::mutandis::__private::without(#call, #variant)))
     }
 }

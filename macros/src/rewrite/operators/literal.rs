@@ -1,4 +1,4 @@
-//! Literals. Each variant is a literal of the same kind in an arm of its own, so it needs no type.
+//! Literals. Each variant is a literal of the same kind in another branch, so it needs no type.
 
 use proc_macro2::{Literal, Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
@@ -150,6 +150,11 @@ impl Walker<'_> {
             spellings.iter().map(|(operator, spelling)| Some(Mutant::new(*operator, Edit::whole(extent, spelling))));
         let switch = self.site(extent.first, mutants.collect::<Vec<_>>())?;
         let span = emit::generated_at(extent.first);
-        Some(switch.select(original, spellings.iter().map(|(_, spelling)| tokens(spelling, span))))
+        let mut variants: Vec<_> = spellings.iter().map(|(_, spelling)| tokens(spelling, span)).collect();
+        // A call is quicker to compile than a `match`.
+        if let [first, second] = &variants[..] {
+            variants = vec![quote_spanned!(span=> __MUTANDIS.pick(#first, #second))];
+        }
+        Some(switch.select(original, variants))
     }
 }

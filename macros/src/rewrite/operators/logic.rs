@@ -151,12 +151,12 @@ impl Walker<'_> {
             let changing = |variant: u8| Sight { infected: variant, differed: variant, unknown: 0 };
             let sights = sights(changing(if may_force_true { 0b10 } else { 0 }), changing(0b01), &facts);
             let kept = quote_spanned! {switch.span=>
-                if #idle || __MUTANDIS.open(#switch) == 0u8 {
+                if #idle || __MUTANDIS.open(#switch) {
                     let __mutandis_value = (#original);
                     if #idle { __mutandis_value } else { __MUTANDIS.close(#switch, #sights, __mutandis_value) }
                 }
             };
-            let forced = quote_spanned!(switch.span=> (#kept else { #consume __MUTANDIS.variant(#switch) == 2u8 }));
+            let forced = quote_spanned!(switch.span=> (#kept else { #consume __MUTANDIS.is_second() }));
             *condition = Expr::Verbatim(forced);
         }
         facts

@@ -222,13 +222,13 @@ impl Walker<'_> {
             _ => return None,
         };
         let switch = self.site(signature.ident.span(), mutants.into_iter().map(Some))?;
-        let mut choice = switch.choice();
+        let mut off = switch.off();
         if let (Returns::Values(Results { spelled, .. }), false) = (returns, numbers.is_empty()) {
-            choice = switch.choice_by(quote_spanned!(span=> open(#switch)));
+            off = switch.off_by(quote_spanned!(span=> open(#switch)));
             self.frame.result = Some(ResultProbe::new(switch, spelled, &numbers));
         }
         let results = results.into_iter().map(|result| quote_spanned!(span=> return #result));
-        let statement = switch.select_by(choice, quote!(()), results);
+        let statement = switch.select_by(off, quote!(()), results);
         Some(BodyReplacement { statement, wraps_iterator: matches!(returns, Returns::Iterator(_)) })
     }
 

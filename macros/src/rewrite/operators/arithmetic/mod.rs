@@ -8,7 +8,7 @@ mod op;
 
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
-use syn::{BinOp, Expr, ExprBinary, UnOp};
+use syn::{BinOp, Expr, ExprBinary, Ident, UnOp};
 
 use crate::rewrite::analysis::facts::{Effects, Kind};
 
@@ -80,20 +80,24 @@ impl Walker<'_> {
         let switch = self.site(token.first, mutants.collect::<Vec<_>>())?;
         let (span, operator) = (switch.span, binary.op);
         let mut hoisted = Hoisted::default();
-        let l = hoisted.bind(emit::take(&mut binary.left), left.extent.first);
+        let l = match left.local.is_some() && (right.local.is_some() || right.facts.effects == Effects::None) {
+            true => binary.left.to_token_stream(),
+            false => hoisted.bind(emit::take(&mut binary.left), left.extent.first).into_token_stream(),
+        };
         let r = hold_right(&mut hoisted, &binary.right, right, token.first);
-        let choice = probing(switch, op, &others, quote_spanned!(span=> &raw const #l, &raw const #r));
-        let variants = others.iter().map(|(other, _)| match left.facts.open || right.facts.open {
-            true => {
-                let path = other.path(span);
-                quote_spanned!(span=> ::mutandis::__private::scalar::binary(#path, &raw const #l, &raw const #r))
-            }
-            false => {
-                let method = other.method(span);
-                quote_spanned!(span=> ::mutandis::__private::Operands(#l, &raw const #r).#method(#r))
-            }
-        });
-        Some(hoisted.around(switch.select_by(choice, quote!(#l #operator #r), variants), span))
+        let addresses = quote_spanned!(span=> &raw const #l, &raw const #r);
+        let (first, second) = (others[0].0, others.get(1).map(|&(other, _)| other));
+        let mutated = if left.facts.open || right.facts.open {
+            let operators = [first, second.unwrap_or(first)].map(|other| other.path(span));
+            quote_spanned!(span=> ::mutandis::__private::scalar::binary(__MUTANDIS.pick(#(#operators),*), #addresses))
+        } else {
+            let first = first.method("first_swap", span);
+            let second =
+                second.map_or_else(|| Ident::new("no_second_swap", span), |other| other.method("second_swap", span));
+            quote_spanned!(span=> ::mutandis::__private::Operands(#l, &raw const #r).#first(#r, &__MUTANDIS).#second())
+        };
+        let off = probing(switch, op, &others, addresses);
+        Some(hoisted.around(switch.select_by(off, quote!(#l #operator #r), [mutated]), span))
     }
 
     pub fn compound_assignment(&mut self, binary: &mut ExprBinary, at: Position) -> Outcome {
@@ -135,17 +139,17 @@ impl Walker<'_> {
         let mut hoisted = Hoisted::default();
         let r = hold_right(&mut hoisted, value, right, token.first);
         let variants = others.iter().map(|(other, _)| {
-            let (path, method) = (other.path(span), other.method(span));
+            let (path, method) = (other.path(span), other.method("swap", span));
             match left.facts.open || right.facts.open {
                 true => quote_spanned!(span=> ::mutandis::__private::scalar::assign(#path, &raw mut (#place), &#r)),
                 false => quote_spanned!(span=> ::mutandis::__private::Assign::of(&raw mut (#place), &#r).#method(#r)),
             }
         });
-        let choice = match left.address(span).filter(|_| direct) {
+        let probed = match left.address(span).filter(|_| direct) {
             Some(address) => probing(switch, op, &others, quote_spanned!(span=> #address, &raw const #r)),
-            None => switch.choice(),
+            None => switch.off(),
         };
-        let mutated = hoisted.around(switch.select_by(choice, quote!(#target #operator #r), variants), span);
+        let mutated = hoisted.around(switch.select_by(probed, quote!(#target #operator #r), variants), span);
         let off = switch.off();
         Some(if in_any_order { mutated } else { quote_spanned!(span=> if #off { #binary } else { #mutated }) })
     }
@@ -193,9 +197,9 @@ fn hold_right(hoisted: &mut Hoisted, value: &Expr, right: &Operand, span: Span) 
     if right.local.is_some() { value.to_token_stream() } else { hoisted.bind(value, span).into_token_stream() }
 }
 
-/// The variant that is on. A probe also learns what each would give for primitive `operands`.
+/// Whether the site is off. A probe also learns what each variant would give for primitive `operands`.
 fn probing(switch: Switch, original: Op, others: &[(Op, bool)], operands: TokenStream) -> TokenStream {
     let operators = [original].into_iter().chain(others.iter().map(|&(other, _)| other));
     let numbers = emit::packed(&operators.map(|operator| operator as u8 + 1).collect::<Vec<_>>());
-    switch.choice_by(quote_spanned!(switch.span=> operate(#switch, #numbers, #operands)))
+    switch.off_by(quote_spanned!(switch.span=> operate(#switch, #numbers, #operands)))
 }

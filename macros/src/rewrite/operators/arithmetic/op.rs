@@ -55,7 +55,7 @@ impl Op {
         }
     }
 
-    /// `^=` replaces nothing: it equals `|=` wherever distinct bits are gathered.
+    /// One or two. `^=` replaces nothing: it equals `|=` wherever distinct bits are gathered.
     pub fn replacements(self, assigns: bool) -> &'static [Self] {
         use Op::*;
         match self {
@@ -110,8 +110,8 @@ impl Op {
         }
     }
 
-    pub fn method(self, span: Span) -> Ident {
-        Ident::new(&format!("swap_{self:?}").to_lowercase(), span)
+    pub fn method(self, verb: &str, span: Span) -> Ident {
+        Ident::new(&format!("{verb}_{self:?}").to_lowercase(), span)
     }
 
     pub fn path(self, span: Span) -> TokenStream {
