@@ -11,6 +11,7 @@ use crate::error::{Error, Result};
 use crate::evidence::Evidence;
 use crate::memory::digest;
 use crate::mutants::{Mutant, Switch};
+use crate::order::Order;
 use crate::plan;
 use crate::process::{Company, End, Leash, Limits, Pool, Run, Usage, Worker};
 use crate::suite::Test;
@@ -138,7 +139,7 @@ impl Baseline {
             }
         }
         if mutant.switches.len() > 1 {
-            tests.sort_by_key(|reach| (reach.test, !reach.infected, std::cmp::Reverse(reach.effect)));
+            tests.order_by_key(|reach| (reach.test, !reach.infected, std::cmp::Reverse(reach.effect)));
             tests.dedup_by_key(|reach| reach.test);
         }
         tests

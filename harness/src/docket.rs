@@ -12,6 +12,7 @@ use crate::judge::Ruling;
 use crate::memory::history::History;
 use crate::memory::journal::Journal;
 use crate::mutants::Mutant;
+use crate::order::Order;
 use crate::progress::{Progress, say};
 use crate::verdict::TestRef;
 
@@ -69,7 +70,7 @@ impl<'a> Docket<'a> {
                 return Ok(());
             }
             // The costliest first, so that no worker is left alone at the end.
-            open.sort_by_cached_key(|&place| std::cmp::Reverse(jury.baseline.cost_of_surviving(self.mutants[place])));
+            open.order_by_cached_key(|&place| std::cmp::Reverse(jury.baseline.cost_of_surviving(self.mutants[place])));
             let (progress, recalled) = (Progress::begin(open.len()), AtomicUsize::new(0));
             let heard = court.pool.each(open.len(), court.pool.settings.threads, &|place, worker| {
                 let (mutant, case) = (self.mutants[open[place]], &mut *self.case(open[place]));

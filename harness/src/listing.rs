@@ -1,10 +1,11 @@
 //! Reads the descriptions that annotated functions give of themselves. The attribute's `table`
 //! module writes them.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
 
 use mutandis::protocol::{ENTRY_MARK, Shape};
 
+use crate::order::Order;
 use crate::source::Point;
 
 const RECORD: char = '\u{1e}';
@@ -60,7 +61,7 @@ pub struct Proposal {
 /// The functions of several binaries. What holds in any of them counts.
 #[derive(Default)]
 pub struct Listing {
-    entries: BTreeMap<u64, (Vec<bool>, String)>,
+    entries: HashMap<u64, (Vec<bool>, String)>,
 }
 
 impl Listing {
@@ -86,7 +87,10 @@ impl Listing {
 
     /// Sorted by key. `None` if a description is malformed.
     pub fn functions(&self) -> Option<Vec<Function>> {
-        self.entries.iter().map(|(&key, (conditions, description))| parse(key, conditions, description)).collect()
+        let parsed = self.entries.iter().map(|(&key, (conditions, description))| parse(key, conditions, description));
+        let mut functions: Vec<_> = parsed.collect::<Option<_>>()?;
+        functions.order_by_key(|function| function.shape.key);
+        Some(functions)
     }
 }
 

@@ -8,6 +8,7 @@ use crate::error::Result;
 use crate::hearing::Court;
 use crate::judge::Ruling;
 use crate::mutants::Mutant;
+use crate::order::Order;
 use crate::progress::{Progress, say};
 use crate::verdict::TestRef;
 
@@ -33,7 +34,7 @@ impl Court {
         })?;
         let rows: Vec<_> = rows.into_iter().map(|row| row.into_inner().unwrap_or_default()).collect();
         let mut detectors: Vec<_> = rows.iter().flatten().filter_map(|ruling| ruling.verdict.detected_by()).collect();
-        detectors.sort_by_key(|&probed| std::ptr::from_ref(probed));
+        detectors.order_by_key(|&probed| std::ptr::from_ref(probed));
         detectors.dedup_by_key(|probed| std::ptr::from_ref(*probed));
         self.vet_all(detectors, Vec::new(), started.elapsed())?;
         let holding =

@@ -1,6 +1,6 @@
 //! Turns the attribute's proposals into mutants: real edits of the user's files, with stable ids.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 use std::path::Path;
 
@@ -9,6 +9,7 @@ use mutandis::protocol::Board;
 use crate::cargo::{Project, relative};
 use crate::error::{Context, Result};
 use crate::listing::{Function, Proposal, Watch};
+use crate::order::Order;
 use crate::source::{Point, Source, Sources};
 
 /// An edit inside a longer piece of code shows only the part that changes.
@@ -74,23 +75,24 @@ pub struct Catalogue {
 
 impl Catalogue {
     pub fn of(functions: &[Function], package: &str, workspace_root: &Path) -> Result<Self> {
-        let mut by_file: BTreeMap<String, Vec<(usize, &Function)>> = BTreeMap::new();
-        for (place, function) in functions.iter().enumerate().filter(|(_, function)| function.package == package) {
-            by_file.entry(relative(workspace_root, function.file.as_ref())).or_default().push((place, function));
-        }
+        let own = functions.iter().enumerate().filter(|(_, function)| function.package == package);
+        let mut own: Vec<_> =
+            own.map(|(place, function)| (relative(workspace_root, function.file.as_ref()), place, function)).collect();
+        own.order_by(|(file, _, one), (other_file, _, other)| {
+            (file, one.body, &one.name, &one.identity).cmp(&(other_file, other.body, &other.name, &other.identity))
+        });
         let mut catalogue = Self::default();
-        for (file, mut functions) in by_file {
-            let path = workspace_root.join(&functions[0].1.file);
+        for functions in own.chunk_by(|one, other| one.0 == other.0) {
+            let (file, path) = (functions[0].0.clone(), workspace_root.join(&functions[0].2.file));
             let source = Source::new(&std::fs::read_to_string(&path).context(format_args!("read {}", path.display()))?);
-            functions.sort_by_key(|(_, function)| (function.body, &function.name, &function.identity));
             catalogue
-                .add_file(&file, &source, &functions)
+                .add_file(&file, &source, functions)
                 .ok_or_else(|| std::io::Error::other("it changed after it was compiled"))
                 .context(format_args!("use {file}"))?;
             catalogue.sources.insert(file, source);
         }
-        catalogue.mutants.sort_by(|one, other| (&one.file, one.location.0).cmp(&(&other.file, other.location.0)));
-        catalogue.unmutated.sort();
+        catalogue.mutants.order_by(|one, other| (&one.file, one.location.0).cmp(&(&other.file, other.location.0)));
+        catalogue.unmutated.order_by(Ord::cmp);
         catalogue.unmutated.dedup_by(|one, other| (&one.file, one.at) == (&other.file, other.at));
         Ok(catalogue)
     }
@@ -104,10 +106,10 @@ impl Catalogue {
         self.sources.iter().find(|&(file, source)| !is_same(file, source)).map(|(file, _)| &**file)
     }
 
-    fn add_file(&mut self, file: &str, source: &Source, functions: &[(usize, &Function)]) -> Option<()> {
+    fn add_file(&mut self, file: &str, source: &Source, functions: &[(String, usize, &Function)]) -> Option<()> {
         let mut namesakes: HashMap<(&str, &str), usize> = HashMap::new();
         let mut by_edit: HashMap<(Range<usize>, String), usize> = HashMap::new();
-        for &(place, function) in functions {
+        for &(_, place, function) in functions {
             self.unmutated.extend(function.unmutated.iter().map(|(at, reason)| Unmutated {
                 file: file.into(),
                 at: source.locate(*at),

@@ -9,6 +9,7 @@ use std::time::Duration;
 use crate::baseline::{Counter, Effect, Probed, Reach};
 use crate::libtest::MOST_TESTS_AT_ONCE;
 use crate::memory::history::Killer;
+use crate::order::Order;
 use crate::process::{Company, Leash, Usage};
 use crate::suite::{Style, Test};
 
@@ -32,7 +33,7 @@ pub fn cost(test: &Test, usage: &Usage, counts: &[(Counter, u64)]) -> Duration {
 /// Sorts by the time that a kill is expected to take, longest first.
 pub fn order(candidates: &mut [Reach], tests: &[Probed], function: &str, last_killer: Option<&Killer>) {
     let name = function.rsplit("::").next().unwrap_or(function);
-    candidates.sort_by_cached_key(|reach| {
+    candidates.order_by_cached_key(|reach| {
         let probed = &tests[reach.test];
         let unlikeliness = match reach.effect {
             _ if last_killer.is_some_and(|killer| killer.is(&probed.test)) => 0,
@@ -81,7 +82,7 @@ pub fn next_batch(waiting: &mut Vec<usize>, tests: &[Probed], spent: Duration) -
 pub fn groups(mut tests: Vec<&Probed>, may_share: bool) -> Vec<Vec<&Probed>> {
     const MOST_IN_STEP: usize = 32;
     let is_quick = |probed: &Probed| may_share && probed.usage.elapsed < 8 * STARTING;
-    tests.sort_by_key(|probed| {
+    tests.order_by_key(|probed| {
         (if is_quick(probed) { Duration::ZERO } else { probed.usage.elapsed }, &probed.test.source)
     });
     let alike = tests.chunk_by(|one, other| is_quick(one) && is_quick(other) && can_share(one, other));

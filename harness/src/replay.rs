@@ -7,6 +7,7 @@ use crate::error::{Context, Error, Exit, Result};
 use crate::hearing::{Hearing, Terms};
 use crate::known::Known;
 use crate::mutants::Mutant;
+use crate::order::Order;
 use crate::report::compose::Composer;
 use crate::report::{advice, text};
 use crate::session::Session;
@@ -23,7 +24,7 @@ fn tests(mutant: &Mutant, session: &Session) -> Result<Vec<TestRef>> {
     if tests.is_empty() && reaching > 0 {
         return Err(Error::Usage(format!("the filters match none of the {reaching} tests that reach this mutant")));
     }
-    tests.sort_by_key(|&(probed, effect): &(TestRef, Effect)| {
+    tests.order_by_key(|&(probed, effect): &(TestRef, Effect)| {
         std::cmp::Reverse((killer.is_some_and(|killer| killer.is(&probed.test)), effect))
     });
     Ok(tests.into_iter().map(|(probed, _)| probed).collect())

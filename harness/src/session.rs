@@ -19,6 +19,7 @@ use crate::memory::history::History;
 use crate::memory::{digest, journal::Journal};
 use crate::mutants::{self, Catalogue, Mutant};
 use crate::optimise::{Detections, Optimiser};
+use crate::order::Order;
 use crate::process::{Pool, Scratch, Settings, interrupt};
 use crate::progress::say;
 use crate::report::{advice, console};
@@ -183,7 +184,7 @@ impl Session {
     pub fn prepare(&self, mutants: &[&Mutant]) -> Result<()> {
         let mut functions: Vec<_> =
             mutants.iter().flat_map(|mutant| &mutant.switches).map(|switch| switch.function).collect();
-        functions.sort_unstable();
+        functions.order_by(Ord::cmp);
         functions.dedup();
         if functions.len() <= MOST_WATCHED && !self.arguments.no_shortcuts {
             self.watched.get_or_init(|| functions);

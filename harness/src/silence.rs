@@ -65,9 +65,8 @@ fn is_named(mutant: &Mutant, name: &str, operators: Operators) -> bool {
 }
 
 fn staleness(name: Option<&str>, covered: &[Mutant]) -> String {
-    let mut present: Vec<_> = covered.iter().map(|mutant| &*mutant.operator).collect();
-    present.sort_unstable();
-    present.dedup();
+    let present = crate::order::tally(covered.iter().map(|mutant| &*mutant.operator).collect());
+    let present: Vec<_> = present.into_iter().map(|(operator, _)| operator).collect();
     match name.filter(|_| !present.is_empty()) {
         Some(name) => format!("`{name}` in this comment matches no mutant: {}", spelling::suggestion(name, &present)),
         None => "this comment matches no mutant in this build: move it or remove it".into(),

@@ -5,7 +5,7 @@ use std::fs::{FileType, Permissions};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-#[derive(PartialEq)]
+#[derive(Clone, PartialEq)]
 pub struct Stamp {
     pub kind: FileType,
     pub length: u64,

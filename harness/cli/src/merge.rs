@@ -111,7 +111,7 @@ fn combine(mut parts: Vec<Part>) -> Result<Report> {
     parts[1..].iter().try_for_each(|other| check_agreement(&parts[0], other))?;
     check_completeness(&parts)?;
     parts.sort_by_key(|part| part.report.shard);
-    let (mut tests, mut places, mut notes) = (Vec::new(), HashMap::new(), BTreeMap::new());
+    let (mut tests, mut places, mut notes) = (Vec::new(), HashMap::new(), HashMap::new());
     let mut renumbered = Vec::new();
     for Part { report, .. } in &parts {
         // Doctests that should panic share a name.
@@ -135,8 +135,13 @@ fn combine(mut parts: Vec<Part>) -> Result<Report> {
     };
     let entries: Vec<Entry> = (0..parts[0].report.entries.len()).map(entry).collect::<Result<_>>()?;
     let mut merged = Report { entries, tests, notes, shard: None, ..parts.remove(0).report };
-    for (name, amount) in parts.iter().flat_map(|part| &part.report.performance) {
-        *merged.performance.entry(name.clone()).or_default() += amount;
+    for Part { report, .. } in &mut parts {
+        merged
+            .performance
+            .fields()
+            .into_iter()
+            .zip(report.performance.fields())
+            .for_each(|((_, sum), (_, amount))| *sum += *amount);
     }
     Ok(merged)
 }

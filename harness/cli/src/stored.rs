@@ -1,11 +1,11 @@
 //! Reads `report.json` back.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 use mutandis_harness::__private::{
-    Entry, Finding, Gap, Gate, Point, Report, Source, Status, TestEntry, Unmutated, Warning,
+    Entry, Finding, Gap, Gate, Performance, Point, Report, Source, Status, TestEntry, Unmutated, Warning,
 };
 use serde_json::Value;
 
@@ -58,7 +58,7 @@ fn entry(file: &str, source: &Source, mutant: &Value, tests: usize) -> Option<En
 }
 
 fn report(json: &Value) -> Option<Report> {
-    let (mut tests, mut notes) = (BTreeMap::new(), BTreeMap::new());
+    let (mut tests, mut notes) = (BTreeMap::new(), HashMap::new());
     for (source, file) in json["testFiles"].as_object()? {
         for test in list(&file["tests"]) {
             let place: usize = test["id"].as_str()?.parse().ok()?;
@@ -84,13 +84,17 @@ fn report(json: &Value) -> Option<Report> {
     let warning = |one: &Value| {
         Some(Warning { file: string(&one["file"])?, line: number(&one["line"])?, text: string(&one["text"])? })
     };
+    let mut performance = Performance::default();
+    for (name, amount) in performance.fields() {
+        *amount = json["performance"][name].as_u64().unwrap_or_default();
+    }
     Some(Report {
         config: json["config"].is_object().then(|| json["config"].clone())?,
         shard: number(&json["shard"][0]).zip(number(&json["shard"][1])),
         gate: Gate { min_score: json["gate"]["minScore"].as_f64(), has_list: json["gate"]["knownList"] == true },
         project_root: string(&json["projectRoot"])?,
         repository_prefix: string(&json["repositoryPrefix"]).unwrap_or_default(),
-        performance: serde_json::from_value(json["performance"].clone()).ok()?,
+        performance,
         tests: tests.into_values().collect(),
         unmutated: list(&json["unmutated"]).map(unmutated).collect::<Option<_>>()?,
         warnings: list(&json["warnings"]).map(warning).collect::<Option<_>>()?,

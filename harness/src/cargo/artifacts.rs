@@ -10,6 +10,7 @@ use super::{Package, Project, failure, run};
 use crate::arguments::TestPackages;
 use crate::error::{Error, Result};
 use crate::keep;
+use crate::order::Order;
 
 /// A test executable.
 pub struct Binary {
@@ -81,10 +82,10 @@ impl Project {
             None => build(self.cargo_test(), Duration::MAX)?,
         };
         tests.extend(self.binaries(&self.package, &built));
-        tests.sort_by(|one, other| one.source.cmp(&other.source));
+        tests.order_by(|one, other| one.source.cmp(&other.source));
         let libraries = built.iter().filter(|message| message["executable"].is_null());
         let mut libraries: Vec<PathBuf> = libraries.map(|message| text(&message["filenames"][0]).into()).collect();
-        libraries.sort();
+        libraries.order_by(Ord::cmp);
         let has_doctests = built
             .iter()
             .any(|message| message["package_id"] == self.package.id && message["target"]["doctest"] == true);

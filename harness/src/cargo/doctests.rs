@@ -12,6 +12,7 @@ use super::{Artifacts, Project, command, failure, output_of, run};
 use crate::error::{Context, Result};
 use crate::files;
 use crate::memory::digest;
+use crate::order::Order;
 use crate::snapshot::Snapshot;
 
 /// Followed by a folder and an executable, this makes the harness act as the runner.
@@ -134,7 +135,7 @@ fn read(folder: &Path) -> io::Result<Vec<Doctest>> {
     let mut files: Vec<_> =
         folder.read_dir()?.map(|entry| entry.map(|entry| entry.file_name())).collect::<io::Result<_>>()?;
     files.retain(|file| is_kept(file));
-    files.sort();
+    files.order_by(Ord::cmp);
     let named: Vec<_> = failures(&transcript).filter_map(|(name, text)| Some((name, kept_in(text).next()?))).collect();
     let mut doctests = Vec::new();
     for file in files {
@@ -148,7 +149,7 @@ fn read(folder: &Path) -> io::Result<Vec<Doctest>> {
             doctests.push(Doctest { name: "a `should_panic` doctest".into(), path, number: None, should_panic: true });
         }
     }
-    doctests.sort_by(|one, other| one.name.cmp(&other.name));
+    doctests.order_by(|one, other| one.name.cmp(&other.name));
     Ok(doctests)
 }
 

@@ -100,8 +100,8 @@ impl Guard {
     /// Editors refresh git's index all the time, so `HEAD` stands for the repository.
     fn snapshot(project: &Project) -> Snapshot {
         let mut snapshot = project.snapshot();
-        let head = Snapshot::of(&project.workspace_root.join(".git"), |_| true).0.remove(Path::new("HEAD"));
-        snapshot.0.extend(head.map(|stamp| (".git/HEAD".into(), stamp)));
+        let head = Snapshot::of(&project.workspace_root.join(".git"), |_| true).0.get(Path::new("HEAD")).cloned();
+        head.map(|stamp| snapshot.0.insert(".git/HEAD".into(), stamp));
         snapshot
     }
 

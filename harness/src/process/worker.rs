@@ -12,6 +12,7 @@ use super::checkout::{Guard, Mirror};
 use super::{Confinement, Leash, Limits, Pool, Run, interrupt, platform, scratch, spawn, tame};
 use crate::error::{Context, Error, Result};
 use crate::libtest;
+use crate::order::Order;
 use crate::suite::{Style, Test};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -178,7 +179,7 @@ impl Worker {
             let own = [&project.workspace_root, &project.target_directory, Path::new(project.build.target_tmp)];
             let shared = ["/tmp", "/var/tmp", "/dev/shm"].map(Path::new);
             layered.extend(own.into_iter().chain(shared).flat_map(Path::canonicalize));
-            layered.sort();
+            layered.order_by(Ord::cmp);
             // Layers go two deep at most, and the outer one may fail.
             layered.dedup_by(|inner, outer| inner.starts_with(&outer) && !shared.contains(&outer.as_path()));
         }

@@ -1,11 +1,11 @@
 //! Turns a session's verdicts into a report.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
 use std::time::Duration;
 
 use serde_json::json;
 
-use super::{Entry, Gate, Report, Status, TestEntry, advice, explain};
+use super::{Entry, Gate, Performance, Report, Status, TestEntry, advice, explain};
 use crate::baseline::{Baseline, Probed};
 use crate::known::Known;
 use crate::mutants::Mutant;
@@ -67,14 +67,14 @@ impl<'a> Composer<'a> {
         }
     }
 
-    fn performance(&self, judging: Duration) -> BTreeMap<String, u64> {
+    fn performance(&self, judging: Duration) -> Performance {
         let (session, times) = (self.session, self.session.times());
         let setup = session.started.elapsed().saturating_sub(times.baseline + judging);
         let running = if self.baselines.is_empty() { Duration::ZERO } else { session.court().pool.time_running() };
         let in_tests = running.saturating_sub(times.probing);
-        let parts = [("setup", setup), ("initialRun", times.baseline), ("mutation", judging), ("inTests", in_tests)];
-        let parts = parts.map(|(name, time)| (name.into(), time.as_millis() as u64));
-        parts.into_iter().chain([("workers".into(), session.arguments.threads() as u64)]).collect()
+        let [setup, initial_run, mutation, in_tests] =
+            [setup, times.baseline, judging, in_tests].map(|time| time.as_millis() as u64);
+        Performance { setup, initial_run, mutation, in_tests, workers: session.arguments.threads() as u64 }
     }
 
     pub fn report(&self, entries: Vec<Entry>, judging: Duration) -> Report {

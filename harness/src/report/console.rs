@@ -1,16 +1,17 @@
 //! What a run prints, beside libtest's own lines.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::HashSet;
 use std::path::PathBuf;
 
-use super::{Gap, Report, text};
+use super::{Entry, Finding, Gap, Performance, Report, text};
 use crate::mutants::Unmutated;
+use crate::order;
 
 const MOST_FUNCTIONS: usize = 10;
 
 /// A line for each undetected mutant.
 pub fn brief(report: &Report) -> String {
-    let line = |(entry, finding): (_, &super::Finding)| {
+    let line = |(entry, finding): (_, &Finding)| {
         let (headline, change) = (text::headline(entry), text::change(&report.sources, entry));
         format!("{headline}: {change}; {}: {} [{} {}]\n", finding.gap.name(), finding.next, entry.operator, entry.id)
     };
@@ -28,24 +29,22 @@ pub fn in_full(report: &Report) -> String {
 
 /// A line that counts the annotated places without mutants, by reason; or nothing.
 pub fn unmutated(places: &[Unmutated]) -> String {
-    let mut reasons: BTreeMap<&str, usize> = BTreeMap::new();
-    for place in places {
-        *reasons.entry(place.reason.split(':').next().unwrap_or_default()).or_default() += 1;
-    }
+    let reasons = order::tally(places.iter().map(|place| place.reason.split(':').next().unwrap_or_default()).collect());
     let counts: Vec<_> = reasons.iter().map(|(reason, count)| format!("{count} {reason}")).collect();
     if counts.is_empty() { String::new() } else { format!("not mutated: {}\n", counts.join(", ")) }
 }
 
 fn by_function(report: &Report) -> String {
     let findings = report.findings();
-    let tally = |gaps: &mut dyn Iterator<Item = Gap>| {
-        let mut counts = BTreeMap::<_, usize>::new();
-        gaps.for_each(|gap| *counts.entry(gap).or_default() += 1);
-        counts.iter().map(|(gap, count)| format!("{count} {}", gap.name())).collect::<Vec<_>>().join(", ")
+    let tally = |findings: &[(&Entry, &Finding)]| {
+        let counts =
+            Gap::ALL.map(|gap| (findings.iter().filter(|(_, finding)| finding.gap == gap).count(), gap.name()));
+        let counts = counts.iter().filter(|(count, _)| *count > 0).map(|(count, name)| format!("{count} {name}"));
+        counts.collect::<Vec<_>>().join(", ")
     };
     let groups = findings.chunk_by(|(one, _), (other, _)| (&one.file, &one.function) == (&other.file, &other.function));
     let lines = groups.clone().take(MOST_FUNCTIONS).map(|group| {
-        let (entry, gaps) = (group[0].0, tally(&mut group.iter().map(|(_, finding)| finding.gap)));
+        let (entry, gaps) = (group[0].0, tally(group));
         format!("    {}:{} `{}`: {gaps}\n", entry.file, entry.location.0.line, entry.function)
     });
     let more = (groups.clone().count() > MOST_FUNCTIONS)
@@ -53,7 +52,7 @@ fn by_function(report: &Report) -> String {
     let Some((first, _)) = findings.first() else { return String::new() };
     format!(
         "to do: {}\n{}To watch one: --replay {}. To silence it: `// mutandis: equivalent({}) REASON` above its line.\n\n",
-        tally(&mut findings.iter().map(|(_, finding)| finding.gap)),
+        tally(&findings),
         lines.chain(more).collect::<String>(),
         first.id,
         first.id,
@@ -62,18 +61,16 @@ fn by_function(report: &Report) -> String {
 
 /// Lines that name the unsteady and the withheld tests, and the other packages that took part.
 fn on_tests(report: &Report) -> String {
-    let notes = report
-        .notes
-        .iter()
-        .map(|(&test, note)| format!("`{}` in {} {note}\n", report.tests[test].name, report.tests[test].source));
-    let mut detected: BTreeMap<&str, usize> = report.tests.iter().map(|test| (&*test.package, 0)).collect();
-    for &test in report.entries.iter().filter_map(|entry| entry.killed_by.first()) {
-        *detected.entry(&report.tests[test].package).or_default() += 1;
-    }
-    detected.retain(|package, _| report.package() != *package);
-    notes
-        .chain(detected.iter().map(|(package, count)| format!("the tests of `{package}` detected {count}\n")))
-        .collect()
+    let notes = report.tests.iter().enumerate().filter_map(|(place, test)| {
+        Some(format!("`{}` in {} {}\n", test.name, test.source, report.notes.get(&place)?))
+    });
+    let packages = order::tally(report.tests.iter().map(|test| &*test.package).collect());
+    let others = packages.into_iter().filter(|&(package, _)| package != report.package()).map(|(package, _)| {
+        let killers = report.entries.iter().filter_map(|entry| entry.killed_by.first());
+        let count = killers.filter(|&&test| report.tests[test].package == package).count();
+        format!("the tests of `{package}` detected {count}\n")
+    });
+    notes.chain(others).collect()
 }
 
 fn idle_tests(report: &Report) -> String {
@@ -84,8 +81,7 @@ fn idle_tests(report: &Report) -> String {
 }
 
 pub fn summary(report: &Report, written: &[PathBuf]) -> String {
-    let milliseconds: u64 =
-        ["setup", "initialRun", "mutation"].iter().filter_map(|&part| report.performance.get(part)).sum();
+    let Performance { setup, initial_run, mutation, .. } = report.performance;
     let mut lines = by_function(report);
     lines.extend(
         report.warnings.iter().map(|warning| format!("warning: {}:{}: {}\n", warning.file, warning.line, warning.text)),
@@ -93,7 +89,7 @@ pub fn summary(report: &Report, written: &[PathBuf]) -> String {
     lines += &format!(
         "mutandis: {} mutants in {:.1}s: {}\n",
         report.entries.len(),
-        milliseconds as f64 / 1e3,
+        (setup + initial_run + mutation) as f64 / 1e3,
         text::counts(report)
     );
     lines.extend(text::score(report).map(|score| score + "\n"));

@@ -9,6 +9,7 @@ use super::{Finding, Gap, advice};
 use crate::baseline::{Baseline, Effect, Probed, Reach};
 use crate::evidence::MOST_SHOWN;
 use crate::mutants::{Catalogue, Mutant};
+use crate::order::Order;
 use crate::suite::DOCTESTS;
 use crate::verdict::{TestRef, Verdict};
 
@@ -27,7 +28,7 @@ fn listing(items: &[String], last: &str) -> String {
 /// A few of the tests by name: those named after the function first, then the smallest, and doctests last.
 fn some_of(mut tests: Vec<TestRef>, function: &str) -> String {
     let function = function.rsplit("::").next().unwrap_or(function);
-    tests.sort_by_key(|Probed { test, counts, .. }| {
+    tests.order_by_key(|Probed { test, counts, .. }| {
         (test.source == DOCTESTS, !test.name.contains(function), counts.len())
     });
     let name = |probed: &TestRef| match probed.test.source.as_str() {
@@ -86,10 +87,10 @@ impl Scene<'_> {
         }
     }
 
-    fn distinct(&self, show: impl Fn(&[Value; 4]) -> String) -> String {
+    fn distinct(&self, show: &dyn Fn(&[Value; 4]) -> String) -> String {
         let mut seen = HashSet::new();
         let mut values: Vec<_> = self.samples.iter().map(|(_, sample)| &sample.values).collect();
-        values.sort_by_key(|values| [rank(values[0]), rank(values[1])]);
+        values.order_by_key(|values| [rank(values[0]), rank(values[1])]);
         let mut shown: Vec<_> = values.into_iter().map(show).collect();
         shown.retain(|text| seen.insert(text.clone()));
         let rest = match () {
@@ -154,10 +155,10 @@ impl Scene<'_> {
         };
         let seen = match fixed {
             Some(_) => {
-                format!("{} was {}, never {wanted}", quote(subject), self.distinct(|values| self.show(values[side])))
+                format!("{} was {}, never {wanted}", quote(subject), self.distinct(&|values| self.show(values[side])))
             }
             None => {
-                let pairs = self.distinct(|values| format!("({}, {})", values[0], values[1]));
+                let pairs = self.distinct(&|values| format!("({}, {})", values[0], values[1]));
                 format!("{} was never {wanted}: the two were {pairs}", quote(subject))
             }
         };

@@ -1,10 +1,9 @@
 //! `report.json`, in Stryker's mutation-testing-report schema.
 
-use std::collections::BTreeMap;
-
 use serde_json::{Value, json};
 
 use super::{Entry, Finding, Report, Status};
+use crate::order::Order;
 use crate::source::Point;
 
 fn position(point: Point) -> Value {
@@ -12,8 +11,12 @@ fn position(point: Point) -> Value {
 }
 
 /// `json!` would copy the values that it is given.
-fn object<const N: usize>(entries: [(&str, Value); N]) -> Value {
-    entries.into_iter().collect()
+fn object<'a>(entries: impl IntoIterator<Item = (&'a str, Value)>) -> Value {
+    let mut object = serde_json::Map::new();
+    for (key, value) in entries {
+        object.insert(key.into(), value);
+    }
+    object.into()
 }
 
 fn mutant(entry: &Entry) -> Value {
@@ -41,23 +44,24 @@ fn mutant(entry: &Entry) -> Value {
 }
 
 pub fn render(report: &Report) -> String {
-    let (mut mutants, mut test_files) = (BTreeMap::<&str, Vec<Value>>::new(), BTreeMap::<&str, Vec<Value>>::new());
-    for entry in &report.entries {
-        mutants.entry(&entry.file).or_default().push(mutant(entry));
-    }
-    for (place, test) in report.tests.iter().enumerate() {
+    let test = |&place: &usize| {
+        let test = &report.tests[place];
         let mut entry = json!({ "id": place.to_string(), "name": test.name, "package": test.package });
         if let Some(note) = report.notes.get(&place) {
             entry["note"] = note.as_str().into();
         }
-        test_files.entry(&test.source).or_default().push(entry);
-    }
+        entry
+    };
+    let (source_of, mut places) =
+        (|&place: &usize| &*report.tests[place].source, Vec::from_iter(0..report.tests.len()));
+    places.order_by_key(source_of);
+    let test_files = places.chunk_by(|one, other| source_of(one) == source_of(other));
+    let test_files =
+        test_files.map(|alike| (source_of(&alike[0]), object([("tests", alike.iter().map(test).collect())])));
     let files = report.sources.iter().map(|(file, source)| {
-        let mutants = mutants.remove(file.as_str()).unwrap_or_default();
-        (
-            file,
-            object([("language", "rust".into()), ("source", source.text.as_str().into()), ("mutants", mutants.into())]),
-        )
+        let rest = &report.entries[report.entries.partition_point(|entry| entry.file < *file)..];
+        let mutants = rest.iter().take_while(|entry| entry.file == *file).map(mutant).collect();
+        (&**file, object([("language", "rust".into()), ("source", source.text.as_str().into()), ("mutants", mutants)]))
     });
     let unmutated = report.unmutated.iter().map(|place| {
         json!({ "file": place.file, "position": position(place.at), "function": place.function, "reason": place.reason })
@@ -75,9 +79,9 @@ pub fn render(report: &Report) -> String {
         ("config", report.config.clone()),
         ("shard", json!(report.shard)),
         ("gate", json!({ "minScore": report.gate.min_score, "knownList": report.gate.has_list })),
-        ("performance", json!(report.performance)),
-        ("files", files.collect()),
-        ("testFiles", test_files.into_iter().map(|(file, tests)| (file, object([("tests", tests.into())]))).collect()),
+        ("performance", object({ report.performance }.fields().map(|(name, amount)| (name, (*amount).into())))),
+        ("files", object(files)),
+        ("testFiles", object(test_files)),
         ("unmutated", unmutated.collect()),
         ("warnings", warnings.collect()),
     ]);

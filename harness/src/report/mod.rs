@@ -14,12 +14,13 @@ mod sarif;
 mod table;
 pub mod text;
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
 
 use serde_json::Value;
 
 use crate::error::Exit;
 use crate::mutants::Unmutated;
+use crate::order::Order;
 use crate::source::{Point, Source, Sources};
 pub use publish::Format;
 
@@ -139,6 +140,30 @@ pub struct Gate {
     pub has_list: bool,
 }
 
+/// Milliseconds, and the number of workers.
+#[derive(Clone, Copy, Default)]
+pub struct Performance {
+    pub setup: u64,
+    pub initial_run: u64,
+    pub mutation: u64,
+    pub in_tests: u64,
+    pub workers: u64,
+}
+
+impl Performance {
+    /// By their names in a report.
+    pub fn fields(&mut self) -> [(&'static str, &mut u64); 5] {
+        let Self { setup, initial_run, mutation, in_tests, workers } = self;
+        [
+            ("setup", setup),
+            ("initialRun", initial_run),
+            ("mutation", mutation),
+            ("inTests", in_tests),
+            ("workers", workers),
+        ]
+    }
+}
+
 pub struct Report {
     /// What shards must agree on.
     pub config: Value,
@@ -147,14 +172,13 @@ pub struct Report {
     pub project_root: String,
     /// From the top of the repository to the workspace, with a slash after each folder.
     pub repository_prefix: String,
-    /// Milliseconds, and the number of workers.
-    pub performance: BTreeMap<String, u64>,
+    pub performance: Performance,
     pub sources: Sources,
     /// In source order.
     pub entries: Vec<Entry>,
     pub tests: Vec<TestEntry>,
     /// What control runs found wrong with tests, by their places.
-    pub notes: BTreeMap<usize, String>,
+    pub notes: HashMap<usize, String>,
     pub unmutated: Vec<Unmutated>,
     pub warnings: Vec<Warning>,
 }
@@ -220,7 +244,7 @@ impl Report {
             let (best, count) = groups.entry(group(one)).or_insert((rank(one), 0));
             (*best, *count) = (rank(one).min(*best), *count - 1);
         }
-        found.sort_by_cached_key(|one| (groups[&group(one)], group(one), rank(one)));
+        found.order_by_cached_key(|one| (groups[&group(one)], group(one), rank(one)));
         found
     }
 }

@@ -1,7 +1,5 @@
 //! `report.sarif`, in SARIF 2.1.0: a result for each undetected mutant.
 
-use std::collections::BTreeSet;
-
 use serde_json::json;
 
 use super::{Gap, Report, text};
@@ -13,8 +11,8 @@ fn uri(path: &str) -> String {
 
 pub fn render(report: &Report) -> String {
     let found = || report.entries.iter().filter_map(|entry| Some((entry, entry.finding.as_ref()?)));
-    let operators: BTreeSet<_> = found().map(|(entry, _)| &entry.operator).collect();
-    let rules = operators.iter().map(|operator| {
+    let operators = crate::order::tally(found().map(|(entry, _)| &*entry.operator).collect());
+    let rules = operators.iter().map(|&(operator, _)| {
         json!({ "id": operator, "shortDescription": { "text": format!("No test detects a `{operator}` mutant") } })
     });
     let results = found().map(|(entry, finding)| {

@@ -1,6 +1,6 @@
 //! The changed lines of the workspace's Rust files.
 
-use std::collections::BTreeMap;
+use std::collections::HashMap;
 use std::io::Read;
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
@@ -10,10 +10,11 @@ use super::diff::{self, FileDiff};
 use super::git::Repository;
 use crate::cargo::Project;
 use crate::error::{Context, Error, Result};
+use crate::order::Order;
 
 /// By paths from the workspace. Line `n` stands at `2 * n`, and a cut after it at `2 * n + 1`. Each list is sorted.
 #[derive(Default)]
-pub struct Changes(BTreeMap<String, Vec<usize>>);
+pub struct Changes(HashMap<String, Vec<usize>>);
 
 fn read(path: &Path) -> Option<String> {
     Some(String::from_utf8_lossy(&std::fs::read(path).ok()?).into_owned())
@@ -53,7 +54,7 @@ impl Changes {
     fn add(&mut self, path: &Path, file: &FileDiff, project: &Project) {
         let places = self.0.entry(project.relative_to_origin(path)).or_default();
         places.extend(file.added.iter().map(|line| 2 * line).chain(file.cuts.iter().map(|line| 2 * line + 1)));
-        places.sort_unstable();
+        places.order_by(Ord::cmp);
     }
 
     /// The catalogue knows a file that is a link by that name, and a diff by its real one.
