@@ -3,10 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use libtest_mimic::Trial;
-use serde_json::Value;
 
-use crate::cargo::{Package, Project};
+use crate::cargo::{Package, Project, settings_in};
 use crate::error::{Error, Result};
+use crate::json::Part;
 use crate::options::{Given, Options, Place};
 use crate::report::Format;
 use crate::scope::{Change, Scope, Shard};
@@ -97,8 +97,8 @@ struct Folders<'a> {
 }
 
 impl Folders<'_> {
-    fn add_settings(&self, options: &mut Options, package: &Package, of_workspace: &Value) -> Result<()> {
-        options.add_settings(Place::Package, &package.settings, self.package)?;
+    fn add_settings(&self, options: &mut Options, package: &Package, of_workspace: Part) -> Result<()> {
+        options.add_settings(Place::Package, package.settings, self.package)?;
         options.add_settings(Place::Workspace, of_workspace, self.workspace)
     }
 
@@ -121,12 +121,13 @@ impl Folders<'_> {
 }
 
 /// Where the variable or the settings send a member's reports, by `cargo metadata`. A run reports any fault in them.
-pub fn chosen_report_directory(metadata: &Value, name: &str) -> Option<PathBuf> {
+pub fn chosen_report_directory(metadata: &str, name: &str) -> Option<PathBuf> {
+    let metadata = Part::read(metadata).ok()?;
     let (members, mut options) = (Package::all(metadata), Options::parse(std::iter::empty()).ok()?);
     let (package, workspace) =
-        (members.iter().find(|member| member.name == name)?, metadata["workspace_root"].as_str()?);
+        (members.iter().find(|member| member.name == name)?, metadata.get("workspace_root").string()?);
     let folders = Folders { called_from: "".as_ref(), package: &package.root, workspace: workspace.as_ref() };
-    folders.add_settings(&mut options, package, &metadata["metadata"]["mutandis"]).ok()?;
+    folders.add_settings(&mut options, package, settings_in(metadata)).ok()?;
     folders.report_directory(&options, package, &members)
 }
 
@@ -134,7 +135,7 @@ impl Arguments {
     pub fn resolve(mut options: Options, libtest: libtest_mimic::Arguments, project: &Project) -> Result<Self> {
         let (package, origin) = (&project.original(&project.package.root), &project.origin);
         let folders = Folders { called_from: &origin.called_from, package, workspace: &origin.workspace_root };
-        folders.add_settings(&mut options, &project.package, &project.workspace_settings)?;
+        folders.add_settings(&mut options, &project.package, project.workspace_settings)?;
         let path = |given: &Given| folders.path(given);
         let report_directory = folders.report_directory(&options, &project.package, &project.members);
         let grant = |path: PathBuf| {

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::{Mutex, OnceLock};
 use std::time::Duration;
 
-use mutandis::protocol::{Mode, SAMPLED_VISITS, Sample, Sight};
+use mutandis_protocol::{Mode, SAMPLED_VISITS, Sample, Sight};
 
 use crate::control::{self, Standing, Trust};
 use crate::error::{Error, Result};

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use mutandis::protocol::{Board, CALL_COUNTER, Mode};
+use mutandis_protocol::{Board, CALL_COUNTER, Mode};
 
 use crate::baseline::{Counter, Probed};
 use crate::listing::Function;

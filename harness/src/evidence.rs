@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use mutandis::protocol::Sample;
+use mutandis_protocol::Sample;
 
 use crate::mutants::Switch;
 

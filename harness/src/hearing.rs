@@ -1,6 +1,6 @@
 //! One run of some tests, under a mutant or none, and what came of it.
 
-use mutandis::protocol::{Board, Ending};
+use mutandis_protocol::{Board, Ending};
 
 use crate::baseline::Probed;
 use crate::budget::{Budgets, Patience};

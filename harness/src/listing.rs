@@ -3,7 +3,7 @@
 
 use std::collections::HashMap;
 
-use mutandis::protocol::{ENTRY_MARK, Shape};
+use mutandis_protocol::{ENTRY_MARK, Shape};
 
 use crate::order::Order;
 use crate::source::Point;

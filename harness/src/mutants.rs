@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 use std::path::Path;
 
-use mutandis::protocol::Board;
+use mutandis_protocol::Board;
 
 use crate::cargo::{Project, relative};
 use crate::error::{Context, Result};

@@ -4,10 +4,10 @@
 use std::collections::HashMap;
 use std::path::Path;
 
-use mutandis::protocol::BOARD_VARIABLE;
-use serde_json::Value;
+use mutandis_protocol::BOARD_VARIABLE;
 
 use crate::error::{Error, Result};
+use crate::json::Part;
 use crate::spelling;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -94,14 +94,16 @@ impl Spec {
         }))
     }
 
-    fn in_settings(&self, value: &Value) -> std::result::Result<Vec<String>, &'static str> {
-        let text = |value: &Value| value.as_str().map(String::from);
+    fn in_settings(&self, value: Part) -> std::result::Result<Vec<String>, &'static str> {
+        let (text, spelling) = (|value: Part| value.string().map(String::from), value.spelling());
         match self.takes {
-            Takes::Nothing => value.as_bool().map(|on| vec![String::new(); on.into()]).ok_or("`true` or `false`"),
-            Takes::One("PERCENT") => value.as_f64().map(|number| vec![number.to_string()]).ok_or("a number"),
+            Takes::Nothing => {
+                spelling.parse().map(|on: bool| vec![String::new(); on.into()]).or(Err("`true` or `false`"))
+            }
+            Takes::One("PERCENT") => spelling.parse().map(|number: f64| vec![number.to_string()]).or(Err("a number")),
             Takes::One(_) => text(value).map(|text| vec![text]).ok_or("a string"),
             Takes::Many(..) => {
-                value.as_array().and_then(|list| list.iter().map(text).collect()).ok_or("a list of strings")
+                value.items().and_then(|list| list.into_iter().map(text).collect()).ok_or("a list of strings")
             }
         }
     }
@@ -208,14 +210,13 @@ impl Options {
     }
 
     /// Takes what is still unset from a manifest's table.
-    pub fn add_settings(&mut self, owner: Place, table: &Value, folder: &Path) -> Result<()> {
+    pub fn add_settings(&mut self, owner: Place, table: Part, folder: &Path) -> Result<()> {
         let kind = if owner == Place::Package { "package" } else { "workspace" };
         let place = format!("[{kind}.metadata.mutandis] of {}", folder.join("Cargo.toml").display());
-        let entries = match table {
-            Value::Null => return Ok(()),
-            Value::Object(entries) => entries,
-            _ => return Err(Error::Usage(format!("{place} must be a table"))),
-        };
+        if table.spelling() == "null" {
+            return Ok(());
+        }
+        let entries = table.members().ok_or_else(|| Error::Usage(format!("{place} must be a table")))?;
         for (key, value) in entries {
             let Some(spec) = SPECS.iter().find(|spec| spec.key() == key) else {
                 let keys: Vec<_> = SPECS.iter().filter(|spec| spec.is_setting).map(Spec::key).collect();

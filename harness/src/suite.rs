@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::process::{Command, Stdio};
 
-use mutandis::protocol::{BOARD_VARIABLE, Board, Mode};
+use mutandis_protocol::{BOARD_VARIABLE, Board, Mode};
 
 use crate::cargo::doctests::{Doctest, NUMBER_VARIABLE};
 use crate::cargo::{Binary, Package, Project};

@@ -5,10 +5,9 @@
 
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use crate::protocol::{Region, SAMPLED_VISITS, Sight, Value};
-use crate::quick;
+use crate::protocol::{PROBING, Region, SAMPLED_VISITS, Sight, Value, quick};
 use crate::swap::scalar::{Erased, Operator, Scalar};
-use crate::switch::{Function, PROBING, SITE_BITS};
+use crate::switch::{Function, SITE_BITS};
 
 /// After this many visits a site stops comparing and assumes that all its mutants matter.
 const VISIT_LIMIT: u64 = 1 << 18;

@@ -28,14 +28,6 @@ pub(crate) fn board() -> Option<&'static Board> {
     attach().ok().flatten()
 }
 
-/// How many threads the process has, where the system says. It does not allocate.
-pub(crate) fn threads() -> Option<u64> {
-    #[cfg(target_os = "linux")]
-    return std::os::unix::fs::MetadataExt::nlink(&std::fs::metadata("/proc/self/task").ok()?).checked_sub(2);
-    #[cfg(not(target_os = "linux"))]
-    None
-}
-
 /// Ends the process at once. A panic could be caught, or satisfy `#[should_panic]`.
 #[cold]
 pub(crate) fn end(ending: Ending) -> ! {

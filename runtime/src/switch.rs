@@ -6,8 +6,8 @@
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU64, Ordering::*};
 
-use crate::protocol::{Board, CALL_COUNTER, Ending, Mode, Region, Sample, Value};
-use crate::{quick, session};
+use crate::protocol::{Board, CALL_COUNTER, Ending, Mode, PROBING, Region, Sample, Value, quick, threads};
+use crate::session;
 
 /// The bits of a mask that stand for sites. The six above them say after how many turns a loop
 /// next reports. They differ from call to call, so short loops are counted fairly too.
@@ -27,8 +27,6 @@ const MOST_STRIDES: u64 = 32;
 
 /// libtest's own, and the test's.
 const THREADS_OF_A_TEST: u64 = 2;
-
-pub(crate) const PROBING: u64 = u64::MAX;
 
 /// The run-time state of one annotated function.
 ///
@@ -69,7 +67,7 @@ impl Link {
             _ => STRIDE,
         };
         if !region.charge(counter, stride, self.headroom) {
-            let company = session::threads().is_none_or(|threads| threads > THREADS_OF_A_TEST);
+            let company = threads().is_none_or(|threads| threads > THREADS_OF_A_TEST);
             session::end(Ending::Runaway { function: self.place, counter, company });
         }
         stride
@@ -86,7 +84,30 @@ impl Function {
     #[inline(always)]
     pub fn enter(&self) -> u32 {
         let mut fuel: u64;
-        quick::spend!(fuel = &self.fuel, ONE_CALL);
+        #[cfg(all(target_arch = "x86_64", target_pointer_width = "64", not(miri)))]
+        // SAFETY: these are the load and the store of the other branch.
+        unsafe {
+            std::arch::asm!(
+                "mov {fuel}, [{word}]",
+                "mov {rest}, {fuel}",
+                "sub {rest}, {call}",
+                "js 2f",
+                "mov [{word}], {rest}",
+                "2:",
+                word = in(reg) &self.fuel,
+                fuel = out(reg) fuel,
+                rest = out(reg) _,
+                call = const ONE_CALL,
+                options(nostack),
+            );
+        }
+        #[cfg(not(all(target_arch = "x86_64", target_pointer_width = "64", not(miri))))]
+        {
+            fuel = self.fuel.load(Acquire);
+            if fuel as i64 >= ONE_CALL as i64 {
+                self.fuel.store(fuel - ONE_CALL, Release);
+            }
+        }
         if fuel < ONE_CALL {
             fuel = self.refuel();
         }

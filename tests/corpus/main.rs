@@ -26,7 +26,8 @@ usage: cargo run --release --bin corpus -- COMMAND [NAME...]
   repeat     Ten runs give the same verdicts, five of them on a busy machine
   shortcuts  The verdicts are the same with --no-shortcuts
 
-  bench      Mutants per second beside cargo-gamma and cargo-mutants
+  bench      Mutants per second beside cargo-gamma and cargo-mutants, and then `own`
+  own        The build of mutandis against the installing of cargo-mutants
   speed      Verdicts and seconds under `cargo test`
   compile    The annotated build against the plain one
   overhead   Annotated code against plain code, with no mutant on in it
@@ -64,7 +65,8 @@ fn main() -> ExitCode {
         "size" => costs::size(),
         "commands" => each("semver regex-syntax", costs::commands),
         "since" => each("roxmltree", since::measure),
-        "bench" => bench::bench(&names),
+        "bench" => bench::bench(&names) & (!names.is_empty() || bench::costs_of_building()),
+        "own" => bench::costs_of_building(),
         "rules" => rules::measure(&names),
         "harden" => harden::measure(&names),
         "catch" => catch::measure(&names),

@@ -72,8 +72,7 @@ impl Peer {
     /// With its sources downloaded.
     pub fn seconds_to_install(self) -> f64 {
         run(&mut self.installer()).succeeds();
-        let install = || run(self.installer().args(["--force", "--offline"])).succeeds().elapsed.as_secs_f64();
-        kept(&format!("install-{}", self.name()), || Rate { mutants: 0, seconds: install() }).seconds
+        run(self.installer().args(["--force", "--offline"])).succeeds().elapsed.as_secs_f64()
     }
 
     /// Runs the peer with 2 jobs on a fresh copy, and gives it `seconds` to finish.

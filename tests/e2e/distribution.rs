@@ -42,7 +42,7 @@ fn it_works_from_the_packaged_crates() {
     let mut package = fixture.cargo_command("package --workspace --exclude mutandis-tests --no-verify");
     run(package.current_dir(&sources).env("CARGO_TARGET_DIR", sources.join("target"))).succeeds();
     let mut patches = String::from("[patch.crates-io]\n");
-    for name in ["mutandis", "mutandis-macros", "mutandis-rules", "mutandis-harness"] {
+    for name in ["mutandis", "mutandis-macros", "mutandis-rules", "mutandis-protocol", "mutandis-harness"] {
         let release = format!("{name}-{}", env!("CARGO_PKG_VERSION"));
         run(Command::new("tar")
             .arg("-xzf")

@@ -123,6 +123,8 @@ fn the_members_of_a_workspace_share_settings_and_keep_their_own_reports() {
         run(all().env("MUTANDIS_SHARD", format!("{number}/2")).env("MUTANDIS_REPORT_DIR", folder))
             .never_says("matches no");
     }
+    let mut audit = fixture.mutandis_command("audit --package second_member --sample 1");
+    run(audit.env("MUTANDIS_REPORT_DIR", "../parts/1")).succeeds().says("1 agree");
     fixture.mutandis("merge ../parts --output merged").exits(101);
     for (member, skipped) in [("first_member", 0), ("second_member", 6)] {
         let report = Report::read(&fixture.root.join("merged").join(member).join("report.json"));

@@ -20,6 +20,33 @@ fn run_all_changes_nothing_and_reports_the_users_own_places() {
     assert_eq!(fixture.files(), before);
 }
 
+#[test]
+fn run_all_builds_a_harness_only_for_a_runner_and_tests_see_what_cargo_gives() {
+    let library = r#"
+        /// ```
+        /// assert!(CRATE::documented());
+        /// ```
+        pub fn documented() -> bool { true }
+        #[cfg(feature = "extra")]
+        pub fn extra() -> bool { true }
+        #[test]
+        fn sees() {
+            let seen = ["CONFIGURED", "SCRIPTED", "CARGO_PKG_VERSION_MINOR"].map(|name| std::env::var(name).unwrap());
+            assert!(seen == ["a", "b", "1"] && std::path::Path::new("build.rs").exists() && extra());
+        }
+    "#;
+    let fixture = Fixture::plain("hosted", 2021, "[features]\nextra = []\n", library);
+    fixture.write("build.rs", r#"fn main() { println!("cargo:rustc-env=SCRIPTED=b") }"#);
+    let run_all = |configuration: &str| {
+        fixture.write(".cargo/config.toml", format!("env.CONFIGURED = 'a'\n{configuration}"));
+        let output = fixture.mutandis("run --all --features extra").succeeds().says(" 2 killed");
+        assert_eq!(fixture.report().json["config"]["features"], serde_json::json!(["extra", "mutation"]));
+        output
+    };
+    run_all("").never_says("mutation.rs");
+    run_all("target.'cfg(unix)'.runner = 'env'").says("mutation.rs");
+}
+
 /// Nothing in the syntax says that `stop` diverges, or that `second` is known only later.
 const NEEDS_THE_NET: &str = "
 fn stop() -> ! { panic!() }

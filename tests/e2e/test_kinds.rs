@@ -42,6 +42,9 @@ fn doctests_count_as_rustdoc_runs_them(backend: &str) {
         /// ```should_panic
         /// assert!(!CRATE::expected_to_panic());
         /// ```
+        /// ```
+        /// assert!(CRATE::expected_to_panic() | true && std::env::args().count() == 1);
+        /// ```
         #[mutate(only(boolean))]
         pub fn expected_to_panic() -> bool { true }
         /// ```no_run

@@ -76,6 +76,20 @@ fn only_tests_that_can_tell_are_run(backend: &str) {
 }
 
 #[test]
+fn a_value_that_comes_late_in_a_long_test_still_infects() {
+    let library = "#[mutate(only(boundary))]\n\
+        pub fn f(n: u32) -> [bool; 3] { [n > 100_000, n > 999_999, n < u32::MAX] }\n\
+        #[mutate(only(boundary))]\npub fn g(n: &i8) -> bool { n < &i8::MAX }\n\
+        #[test] fn counts() { assert!((0..1_000_000).all(|n| f(n) == [n > 100_000, false, true])); }\n\
+        #[test] fn cycles() { assert!((0..200_000).all(|n| g(&(n as i8 / 2)))); }";
+    let fixture = Fixture::new("long_probe", library);
+    fixture.mutants("").exits(101).says("2 killed, 0 runaway, 0 timeout, 2 survived");
+    let report = fixture.report();
+    assert!(report.find("g", "n < &i8::MAX", "n <= &i8::MAX").reason.contains("never 127"));
+    assert!(report.find("f", "n < u32::MAX", "n <= u32::MAX").reason.contains("no assertion noticed"));
+}
+
+#[test]
 fn a_condition_that_panics_is_not_taken_for_unreached() {
     let library = "#[mutate(only(condition))]\npub fn f(all: &[u8]) -> u8 { if all[3] > 1 { 1 } else { 0 } }\n#[test] #[should_panic] fn short() { f(&[]); }";
     Fixture::new("panicking_condition", library).mutants("").succeeds().says("2 killed");

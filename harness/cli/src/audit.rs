@@ -6,9 +6,8 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 use mutandis_harness::__private::{
-    Confinement, End, Entry, Exit, Limits, Run, Source, interrupt, run_supervised, tame,
+    Config, Confinement, End, Entry, Exit, Limits, Run, Source, interrupt, run_supervised, tame,
 };
-use serde_json::Value;
 
 use crate::copy::Copy;
 use crate::init::Changes;
@@ -125,18 +124,16 @@ struct Bench {
 }
 
 impl Bench {
-    fn new(copy: Copy, config: &Value, unconfined: bool) -> Result<Self> {
-        let words = |key: &str| config[key].as_array().into_iter().flatten().filter_map(Value::as_str);
-        let features = stored::plain_features(config);
-        let arguments = words("cargoArguments")
-            .map(String::from)
+    fn new(copy: Copy, config: &Config, unconfined: bool) -> Result<Self> {
+        let (features, profile) = (config.plain_features(), || config.cargo_arguments.iter().cloned());
+        let arguments = profile()
             .chain(["--no-default-features".into(), format!("--features={}", features.join(","))])
-            .chain((config["doctests"] == false).then(|| "--tests".into()));
+            .chain((!config.doctests).then(|| "--tests".into()));
         let name = &copy.package.name;
-        let others = words("testPackages").next().map(|_| {
-            let packages = words("testPackages").chain([name.as_str()]).map(|package| format!("--package={package}"));
+        let others = config.test_packages.first().map(|_| {
+            let packages = config.test_packages.iter().chain([name]).map(|package| format!("--package={package}"));
             let features = features.iter().map(|feature| format!("--features={name}/{feature}"));
-            words("cargoArguments").chain(["--tests"]).map(String::from).chain(packages).chain(features).collect()
+            profile().chain(["--tests".into()]).chain(packages).chain(features).collect()
         });
         let temporary = tempfile::tempdir()?;
         let writable: Vec<PathBuf> =

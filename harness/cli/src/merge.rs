@@ -53,13 +53,13 @@ fn check_agreement(first: &Part, other: &Part) -> Result<()> {
     let lines = |report: &'_ Report, file: &String| {
         report.sources.get(file).map(|source| source.text.lines().map(String::from).collect::<Vec<_>>())
     };
-    let mut keys = [one, two].into_iter().flat_map(|report| report.config.as_object()).flat_map(|config| config.keys());
+    let mut settings = one.config.spelled().into_iter().zip(two.config.spelled());
     let difference = if let Some(file) =
         one.sources.keys().chain(two.sources.keys()).find(|file| lines(one, file) != lines(two, file))
     {
         format!("{file} differs")
-    } else if let Some(key) = keys.find(|&key| one.config[key] != two.config[key]) {
-        format!("`{key}` is {} in one and {} in the other", one.config[key], two.config[key])
+    } else if let Some(((key, one), (_, other))) = settings.find(|(one, other)| one != other) {
+        format!("`{key}` is {one} in one and {other} in the other")
     } else if one.entries.iter().map(|entry| &entry.id).ne(two.entries.iter().map(|entry| &entry.id)) {
         "they have other mutants".into()
     } else if one.shard.map(|(_, count)| count) != two.shard.map(|(_, count)| count) {

@@ -80,7 +80,8 @@ impl Choice {
             "{}",
             String::from_utf8_lossy(&output.stderr).trim().trim_start_matches("error: ")
         );
-        let metadata: Value = serde_json::from_slice(&output.stdout)?;
+        let described = String::from_utf8(output.stdout)?;
+        let metadata: Value = serde_json::from_str(&described)?;
         let members = metadata["packages"].as_array().map(Vec::as_slice).unwrap_or_default();
         let here = self.manifest_path.as_deref().or(hint).unwrap_or(".".as_ref());
         let here = here.canonicalize().with_context(|| format!("could not find {}", here.display()))?;
@@ -113,7 +114,7 @@ impl Choice {
         });
         Ok(Package {
             library,
-            reports: chosen_report_directory(&metadata, package["name"].as_str().unwrap_or_default()),
+            reports: chosen_report_directory(&described, package["name"].as_str().unwrap_or_default()),
             name: package["name"].as_str().unwrap_or_default().into(),
             root: root_of(package),
             workspace_root,

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 use mutandis_harness::__private::{
-    Entry, Finding, Gap, Gate, Performance, Point, Report, Source, Status, TestEntry, Unmutated, Warning,
+    Config, Entry, Finding, Gap, Gate, Performance, Point, Report, Source, Status, TestEntry, Unmutated, Warning,
 };
 use serde_json::Value;
 
@@ -57,6 +57,19 @@ fn entry(file: &str, source: &Source, mutant: &Value, tests: usize) -> Option<En
     })
 }
 
+fn config(json: &Value) -> Option<Config> {
+    let words = |key: &str| list(&json[key]).filter_map(string).collect();
+    json.is_object().then(|| Config {
+        package: string(&json["package"]).unwrap_or_default(),
+        features: words("features"),
+        cargo_arguments: words("cargoArguments"),
+        doctests: json["doctests"] != false,
+        test_packages: words("testPackages"),
+        matrix: json["matrix"] == true,
+        tests: string(&json["tests"]).unwrap_or_default(),
+    })
+}
+
 fn report(json: &Value) -> Option<Report> {
     let (mut tests, mut notes) = (BTreeMap::new(), HashMap::new());
     for (source, file) in json["testFiles"].as_object()? {
@@ -89,7 +102,7 @@ fn report(json: &Value) -> Option<Report> {
         *amount = json["performance"][name].as_u64().unwrap_or_default();
     }
     Some(Report {
-        config: json["config"].is_object().then(|| json["config"].clone())?,
+        config: config(&json["config"])?,
         shard: number(&json["shard"][0]).zip(number(&json["shard"][1])),
         gate: Gate { min_score: json["gate"]["minScore"].as_f64(), has_list: json["gate"]["knownList"] == true },
         project_root: string(&json["projectRoot"])?,
@@ -102,11 +115,6 @@ fn report(json: &Value) -> Option<Report> {
         entries,
         notes,
     })
-}
-
-/// The features of the run that a report's `config` describes, without our own.
-pub fn plain_features(config: &Value) -> Vec<&str> {
-    list(&config["features"]).filter_map(Value::as_str).filter(|&feature| feature != "mutation").collect()
 }
 
 pub fn read(path: &Path) -> Result<Report> {

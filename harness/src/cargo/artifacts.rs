@@ -4,11 +4,10 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::{Duration, SystemTime};
 
-use serde_json::Value;
-
 use super::{Package, Project, failure, run};
 use crate::arguments::TestPackages;
 use crate::error::{Error, Result};
+use crate::json::{self, Part};
 use crate::keep;
 use crate::order::Order;
 
@@ -41,12 +40,12 @@ pub struct Artifacts {
     pub libraries: Vec<PathBuf>,
 }
 
-fn text(value: &Value) -> &str {
-    value.as_str().unwrap_or_default()
+fn kind(target: Part) -> &'static str {
+    target.get("kind").first().text()
 }
 
 /// What cargo says of each thing that it built.
-fn build(mut cargo: Command, patience: Duration) -> Result<Vec<Value>> {
+fn build(mut cargo: Command, patience: Duration) -> Result<Vec<Part>> {
     cargo.args(["--no-run", "--message-format=json-render-diagnostics"]);
     let (succeeded, output, command) = run(cargo, patience)?;
     if succeeded {
@@ -56,9 +55,9 @@ fn build(mut cargo: Command, patience: Duration) -> Result<Vec<Value>> {
     Err(failure(command, errors.join("\n")))
 }
 
-fn artifacts_in(output: &str) -> Vec<Value> {
+fn artifacts_in(output: &str) -> Vec<Part> {
     let messages = output.lines().filter(|line| line.starts_with(r#"{"reason":"compiler-artifact""#));
-    messages.filter_map(|line| serde_json::from_str(line).ok()).collect()
+    messages.filter_map(|line| Part::read(line).ok()).collect()
 }
 
 impl Artifacts {
@@ -83,12 +82,14 @@ impl Project {
         };
         tests.extend(self.binaries(&self.package, &built));
         tests.order_by(|one, other| one.source.cmp(&other.source));
-        let libraries = built.iter().filter(|message| message["executable"].is_null());
-        let mut libraries: Vec<PathBuf> = libraries.map(|message| text(&message["filenames"][0]).into()).collect();
+        let libraries = built.iter().filter(|message| message.get("executable").string().is_none());
+        let mut libraries: Vec<PathBuf> =
+            libraries.map(|message| message.get("filenames").first().text().into()).collect();
         libraries.order_by(Ord::cmp);
-        let has_doctests = built
-            .iter()
-            .any(|message| message["package_id"] == self.package.id && message["target"]["doctest"] == true);
+        let has_doctests = built.iter().any(|message| {
+            message.get("package_id").text() == self.package.id
+                && message.get("target").get("doctest").spelling() == "true"
+        });
         Ok(Artifacts { tests, has_doctests, libraries })
     }
 
@@ -98,7 +99,7 @@ impl Project {
             self.profile_arguments.iter().find_map(|argument| argument.strip_prefix("--profile=")).unwrap_or("test");
         let mut cargo = self.cargo_test();
         for setting in ["opt-level=2", "debug=false", "incremental=false"] {
-            cargo.arg(format!("--config=profile.{profile}.package.{}.{setting}", Value::from(&*self.package.id)));
+            cargo.arg(format!("--config=profile.{profile}.package.{}.{setting}", json::write(&self.package.id)));
         }
         cargo.args(binaries.iter().flat_map(|binary| &binary.selector));
         match build(cargo, patience) {
@@ -121,32 +122,33 @@ impl Project {
         Ok(others.filter(|member| wanted.all || wanted.names.contains(&member.name)).collect())
     }
 
-    fn binaries(&self, package: &Package, built: &[Value]) -> Vec<Binary> {
-        let own =
-            built.iter().filter(|message| message["package_id"] == package.id && message["executable"].is_string());
-        let (tests, programs): (Vec<_>, Vec<_>) = own.partition(|message| message["profile"]["test"] == true);
-        let mut package = package.clone();
-        package.variables.extend(programs.iter().filter(|program| program["target"]["kind"][0] == "bin").map(
-            |program| {
-                (format!("CARGO_BIN_EXE_{}", text(&program["target"]["name"])), text(&program["executable"]).into())
-            },
-        ));
+    fn binaries(&self, package: &Package, built: &[Part]) -> Vec<Binary> {
+        let (mut package, mut tests) = (package.clone(), Vec::new());
+        for &message in built.iter().filter(|message| message.get("package_id").text() == package.id) {
+            let (target, Some(executable)) = (message.get("target"), message.get("executable").string()) else {
+                continue;
+            };
+            let (name, profile) = (target.get("name").text(), message.get("profile"));
+            match (profile.get("test").spelling(), kind(target)) {
+                ("true", "test") if name.replace('-', "_") == self.build.harness => {}
+                ("true", _) => tests.push((target, profile, Path::new(executable))),
+                (_, "bin") => package.variables.push((format!("CARGO_BIN_EXE_{name}"), executable.into())),
+                _ => {}
+            }
+        }
         let package = keep(package);
-        let is_harness = |target: &Value| {
-            target["kind"][0] == "test" && text(&target["name"]).replace('-', "_") == self.build.harness
-        };
-        let selector = |target: &Value| match text(&target["kind"][0]) {
-            kind @ ("test" | "bin" | "example" | "bench") => format!("--{kind}={}", text(&target["name"])),
+        let selector = |target: Part| match kind(target) {
+            kind @ ("test" | "bin" | "example" | "bench") => format!("--{kind}={}", target.get("name").text()),
             _ => "--lib".into(),
         };
-        let binary = |test: &Value| Binary {
-            selector: (package.id == self.package.id && test["profile"]["opt_level"] == "0")
-                .then(|| selector(&test["target"])),
-            path: text(&test["executable"]).into(),
-            modified: modified(text(&test["executable"]).as_ref()),
-            source: self.relative(text(&test["target"]["src_path"]).as_ref()),
+        let binary = |&(target, profile, executable): &(Part, Part, &Path)| Binary {
+            selector: (package.id == self.package.id && profile.get("opt_level").text() == "0")
+                .then(|| selector(target)),
+            path: executable.into(),
+            modified: modified(executable),
+            source: self.relative(target.get("src_path").text().as_ref()),
             package,
         };
-        tests.into_iter().filter(|test| !is_harness(&test["target"])).map(binary).collect()
+        tests.iter().map(binary).collect()
     }
 }

@@ -101,7 +101,7 @@ fn runner_key(project: &Project) -> Result<String> {
 fn compile(project: &Project, folder: &Path) -> Result<()> {
     let target = runner_key(project)?;
     let harness = std::env::current_exe().context("find the harness")?;
-    let runner = serde_json::json!([harness.to_string_lossy(), KEEP_ARGUMENT, folder.to_string_lossy()]);
+    let runner = crate::json::write(&[harness.to_string_lossy(), KEEP_ARGUMENT.into(), folder.to_string_lossy()]);
     let mut cargo = project.cargo_test();
     cargo.arg("--doc").arg("--config").arg(format!("target.\"{target}\".runner={runner}"));
     cargo.args(["--config", r#"build.rustdocflags=["-Cstrip=symbols"]"#, "--", "--format=pretty", "--color=never"]);

@@ -9,14 +9,13 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::Duration;
 
-use serde_json::Value;
-
 use crate::error::{Context, Error, Result};
+use crate::json::Part;
 use crate::process::{self, End};
 use crate::snapshot::Snapshot;
 pub use artifacts::{Artifacts, Binary};
 pub use origin::Origin;
-pub use package::Package;
+pub use package::{Package, settings_in};
 
 /// What was known when the harness was compiled.
 #[derive(Clone, Copy)]
@@ -52,7 +51,7 @@ pub struct Project {
     /// Arguments for `cargo test` that choose the profile and the target.
     pub profile_arguments: Vec<String>,
     has_own_target_directory: bool,
-    pub workspace_settings: Value,
+    pub workspace_settings: Part,
     pub origin: Origin,
 }
 
@@ -107,9 +106,8 @@ impl Project {
     pub fn locate(build: Build) -> Result<Self> {
         let ask = || output_of(&mut metadata_command(build.manifest_directory.as_ref()));
         let metadata = build.answers.map_or_else(ask, |answers| Ok(answers.metadata.clone()))?;
-        let metadata: Value =
-            serde_json::from_str(&metadata).map_err(std::io::Error::from).context("read cargo's metadata")?;
-        let path = |key: &str| metadata[key].as_str().map(PathBuf::from);
+        let metadata = Part::read(&metadata).context("read cargo's metadata")?;
+        let path = |key: &str| metadata.get(key).string().map(PathBuf::from);
         let configured = path("target_directory").unwrap_or_default();
         // The harness is BUILD/[TARGET/]PROFILE/.../harness, and its temporary folder is BUILD/[TARGET/]tmp.
         let mut built_in = Path::new(build.target_tmp).parent().unwrap_or(&configured);
@@ -130,7 +128,7 @@ impl Project {
             .into_iter()
             .chain(build.target.map(|target| format!("--target={target}")));
         let has_own_target_directory = built_in != path("build_directory").as_ref().unwrap_or(&configured);
-        let members = Package::all(&metadata);
+        let members = Package::all(metadata);
         let package = members.iter().find(|member| member.name == build.package).cloned();
         let package =
             package.ok_or(std::io::ErrorKind::NotFound.into()).context("find the package in its workspace")?;
@@ -149,7 +147,7 @@ impl Project {
             target_directory,
             profile_arguments: profile_arguments.collect(),
             has_own_target_directory,
-            workspace_settings: metadata["metadata"]["mutandis"].clone(),
+            workspace_settings: settings_in(metadata),
             origin,
         })
     }

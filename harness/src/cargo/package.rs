@@ -3,7 +3,7 @@
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-use serde_json::Value;
+use crate::json::Part;
 
 #[derive(Clone)]
 pub struct Package {
@@ -13,27 +13,32 @@ pub struct Package {
     pub root: PathBuf,
     /// What cargo would tell its tests, where that differs from what it told the harness.
     pub variables: Vec<(String, OsString)>,
-    pub settings: Value,
+    pub settings: Part,
     pub is_set_up: bool,
 }
 
 impl Package {
     /// From `cargo metadata`.
-    pub fn all(metadata: &Value) -> Vec<Self> {
-        metadata["packages"].as_array().into_iter().flatten().filter_map(Self::read).collect()
+    pub fn all(metadata: Part) -> Vec<Self> {
+        metadata.get("packages").items().unwrap_or_default().into_iter().filter_map(Self::read).collect()
     }
 
-    fn read(package: &Value) -> Option<Self> {
+    fn read(package: Part) -> Option<Self> {
         let variables = [("CARGO_PKG_NAME", "name"), ("CARGO_PKG_VERSION", "version")]
-            .map(|(variable, key)| (variable.into(), package[key].as_str().unwrap_or_default().into()));
-        let mut dependencies = package["dependencies"].as_array()?.iter();
+            .map(|(variable, key)| (variable.into(), package.get(key).text().into()));
+        let dependencies = package.get("dependencies").items()?;
         Some(Self {
-            is_set_up: dependencies.any(|dependency| dependency["name"] == env!("CARGO_PKG_NAME")),
-            name: package["name"].as_str()?.into(),
-            id: package["id"].as_str()?.into(),
-            root: Path::new(package["manifest_path"].as_str()?).parent()?.into(),
+            is_set_up: dependencies.iter().any(|dependency| dependency.get("name").text() == env!("CARGO_PKG_NAME")),
+            name: package.get("name").string()?.into(),
+            id: package.get("id").string()?.into(),
+            root: Path::new(package.get("manifest_path").string()?).parent()?.into(),
             variables: variables.into(),
-            settings: package["metadata"]["mutandis"].clone(),
+            settings: settings_in(package),
         })
     }
+}
+
+/// Of a package, or of the workspace.
+pub fn settings_in(owner: Part) -> Part {
+    owner.get("metadata").get("mutandis")
 }

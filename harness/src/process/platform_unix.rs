@@ -8,7 +8,7 @@ use std::os::unix::process::CommandExt;
 use std::path::Path;
 use std::process::{Child, Command};
 
-use mutandis::protocol::BOARD_DESCRIPTOR;
+use mutandis_protocol::BOARD_DESCRIPTOR;
 
 pub use std::os::unix::fs::symlink;
 

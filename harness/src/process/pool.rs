@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Mutex, MutexGuard, RwLock};
 use std::time::Duration;
 
-use mutandis::protocol::Shape;
+use mutandis_protocol::Shape;
 
 use super::checkout::{Guard, Sweeper};
 use super::leash::{Leash, Means};

@@ -6,7 +6,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitStatus};
 
-use mutandis::protocol::{BOARD_VARIABLE, Board};
+use mutandis_protocol::{BOARD_VARIABLE, Board};
 
 use super::checkout::{Guard, Mirror};
 use super::{Confinement, Leash, Limits, Pool, Run, interrupt, platform, scratch, spawn, tame};

@@ -3,9 +3,7 @@
 use std::collections::HashMap;
 use std::time::Duration;
 
-use serde_json::json;
-
-use super::{Entry, Gate, Performance, Report, Status, TestEntry, advice, explain};
+use super::{Config, Entry, Gate, Performance, Report, Status, TestEntry, advice, explain};
 use crate::baseline::{Baseline, Probed};
 use crate::known::Known;
 use crate::mutants::Mutant;
@@ -87,15 +85,15 @@ impl<'a> Composer<'a> {
         let others = project.test_packages(&arguments.test_packages).unwrap_or_default();
         let prefix = project.origin.workspace_root.strip_prefix(project.origin.repository()).into_iter().flatten();
         Report {
-            config: json!({
-                "package": project.build.package,
-                "features": project.build.features,
-                "cargoArguments": project.profile_arguments,
-                "doctests": !arguments.no_doc,
-                "testPackages": others.iter().map(|package| &package.name).collect::<Vec<_>>(),
-                "matrix": arguments.matrix,
-                "tests": self.session.tests_digest(),
-            }),
+            config: Config {
+                package: project.build.package.into(),
+                features: project.build.features.iter().map(|&feature| feature.into()).collect(),
+                cargo_arguments: project.profile_arguments.clone(),
+                doctests: !arguments.no_doc,
+                test_packages: others.iter().map(|package| package.name.clone()).collect(),
+                matrix: arguments.matrix,
+                tests: self.session.tests_digest(),
+            },
             shard: arguments.scope.shard.map(|shard| (shard.number, shard.count)),
             gate: Gate { min_score: arguments.min_score, has_list: self.known.exists() },
             project_root: arguments.project_root.to_string_lossy().into(),

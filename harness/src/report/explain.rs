@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use mutandis::protocol::{Kind, Sample, Value};
+use mutandis_protocol::{Kind, Sample, Value};
 
 use super::text::quote;
 use super::{Finding, Gap, advice};

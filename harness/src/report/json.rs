@@ -1,89 +1,90 @@
 //! `report.json`, in Stryker's mutation-testing-report schema.
 
-use serde_json::{Value, json};
-
 use super::{Entry, Finding, Report, Status};
+use crate::json::{Member, Written, object, table};
 use crate::order::Order;
 use crate::source::Point;
 
-fn position(point: Point) -> Value {
-    json!({ "line": point.line, "column": point.column })
+fn position(point: Point) -> Written {
+    object(&[("line", &point.line), ("column", &point.column)])
 }
 
-/// `json!` would copy the values that it is given.
-fn object<'a>(entries: impl IntoIterator<Item = (&'a str, Value)>) -> Value {
-    let mut object = serde_json::Map::new();
-    for (key, value) in entries {
-        object.insert(key.into(), value);
-    }
-    object.into()
+fn mutant(entry: &Entry) -> Written {
+    let (description, status) = (format!("in `{}`", entry.function), entry.status.in_schema());
+    let location = object(&[("start", &position(entry.location.0)), ("end", &position(entry.location.1))]);
+    let reason = entry
+        .finding
+        .as_ref()
+        .map_or_else(|| entry.reason.clone(), |Finding { seen, next, .. }| format!("{seen}; {next}"));
+    let finding = entry.finding.as_ref().map(|Finding { gap, seen, next }| {
+        object(&[("kind", &gap.name()), ("seen", seen), ("next", next), ("known", &entry.is_known)])
+    });
+    let ids = |tests: &[usize]| tests.iter().map(usize::to_string).collect::<Vec<_>>();
+    let (killed_by, covered_by) = (ids(&entry.killed_by), ids(&entry.covered_by));
+    let mut members: Vec<Member> = vec![
+        ("id", &entry.id),
+        ("mutatorName", &entry.operator),
+        ("description", &description),
+        ("location", &location),
+        ("replacement", &entry.replacement),
+        ("status", &status),
+    ];
+    let optional: [(bool, Member); 4] = [
+        (!reason.is_empty(), ("statusReason", &reason)),
+        (finding.is_some(), ("finding", &finding)),
+        (!killed_by.is_empty(), ("killedBy", &killed_by)),
+        (!covered_by.is_empty() || entry.status == Status::Survived, ("coveredBy", &covered_by)),
+    ];
+    members.extend(optional.iter().filter_map(|&(applies, member)| applies.then_some(member)));
+    object(&members)
 }
 
-fn mutant(entry: &Entry) -> Value {
-    let mut mutant = object([
-        ("id", entry.id.as_str().into()),
-        ("mutatorName", entry.operator.as_str().into()),
-        ("description", format!("in `{}`", entry.function).into()),
-        ("location", object([("start", position(entry.location.0)), ("end", position(entry.location.1))])),
-        ("replacement", entry.replacement.as_str().into()),
-        ("status", entry.status.in_schema().into()),
-    ]);
-    if let Some(Finding { gap, seen, next }) = &entry.finding {
-        mutant["statusReason"] = format!("{seen}; {next}").into();
-        mutant["finding"] = json!({ "kind": gap.name(), "seen": seen, "next": next, "known": entry.is_known });
-    } else if !entry.reason.is_empty() {
-        mutant["statusReason"] = entry.reason.as_str().into();
-    }
-    if !entry.killed_by.is_empty() {
-        mutant["killedBy"] = entry.killed_by.iter().map(usize::to_string).collect();
-    }
-    if !entry.covered_by.is_empty() || entry.status == Status::Survived {
-        mutant["coveredBy"] = entry.covered_by.iter().map(usize::to_string).collect();
-    }
-    mutant
+fn files(report: &Report) -> Written {
+    let files = report.sources.iter().map(|(file, source)| {
+        let rest = &report.entries[report.entries.partition_point(|entry| entry.file < *file)..];
+        let mutants: Vec<_> = rest.iter().take_while(|entry| entry.file == *file).map(mutant).collect();
+        (&**file, object(&[("language", &"rust"), ("source", &source.text), ("mutants", &mutants)]))
+    });
+    table(&files.collect::<Vec<_>>())
 }
 
-pub fn render(report: &Report) -> String {
+fn test_files(report: &Report) -> Written {
     let test = |&place: &usize| {
-        let test = &report.tests[place];
-        let mut entry = json!({ "id": place.to_string(), "name": test.name, "package": test.package });
-        if let Some(note) = report.notes.get(&place) {
-            entry["note"] = note.as_str().into();
-        }
-        entry
+        let (test, id, note) = (&report.tests[place], place.to_string(), report.notes.get(&place));
+        let members: [Member; 4] = [("id", &id), ("name", &test.name), ("package", &test.package), ("note", &note)];
+        object(&members[..3 + usize::from(note.is_some())])
     };
     let (source_of, mut places) =
         (|&place: &usize| &*report.tests[place].source, Vec::from_iter(0..report.tests.len()));
     places.order_by_key(source_of);
-    let test_files = places.chunk_by(|one, other| source_of(one) == source_of(other));
-    let test_files =
-        test_files.map(|alike| (source_of(&alike[0]), object([("tests", alike.iter().map(test).collect())])));
-    let files = report.sources.iter().map(|(file, source)| {
-        let rest = &report.entries[report.entries.partition_point(|entry| entry.file < *file)..];
-        let mutants = rest.iter().take_while(|entry| entry.file == *file).map(mutant).collect();
-        (&**file, object([("language", "rust".into()), ("source", source.text.as_str().into()), ("mutants", mutants)]))
-    });
+    let files = places.chunk_by(|one, other| source_of(one) == source_of(other));
+    let files =
+        files.map(|alike| (source_of(&alike[0]), object(&[("tests", &Vec::from_iter(alike.iter().map(test)))])));
+    table(&files.collect::<Vec<_>>())
+}
+
+pub fn render(report: &Report) -> String {
     let unmutated = report.unmutated.iter().map(|place| {
-        json!({ "file": place.file, "position": position(place.at), "function": place.function, "reason": place.reason })
+        let (file, at) = (&place.file, &position(place.at));
+        object(&[("file", file), ("position", at), ("function", &place.function), ("reason", &place.reason)])
     });
-    let warnings = report
-        .warnings
-        .iter()
-        .map(|warning| json!({ "file": warning.file, "line": warning.line, "text": warning.text }));
-    let document = object([
-        ("schemaVersion", "2".into()),
-        ("thresholds", json!({ "high": 80, "low": 60 })),
-        ("framework", json!({ "name": "mutandis", "version": env!("CARGO_PKG_VERSION") })),
-        ("projectRoot", report.project_root.as_str().into()),
-        ("repositoryPrefix", report.repository_prefix.as_str().into()),
-        ("config", report.config.clone()),
-        ("shard", json!(report.shard)),
-        ("gate", json!({ "minScore": report.gate.min_score, "knownList": report.gate.has_list })),
-        ("performance", object({ report.performance }.fields().map(|(name, amount)| (name, (*amount).into())))),
-        ("files", object(files)),
-        ("testFiles", object(test_files)),
-        ("unmutated", unmutated.collect()),
-        ("warnings", warnings.collect()),
+    let warnings =
+        report.warnings.iter().map(|one| object(&[("file", &one.file), ("line", &one.line), ("text", &one.text)]));
+    let mut performance = report.performance;
+    let document = object(&[
+        ("schemaVersion", &"2"),
+        ("thresholds", &object(&[("high", &80), ("low", &60)])),
+        ("framework", &object(&[("name", &"mutandis"), ("version", &env!("CARGO_PKG_VERSION"))])),
+        ("projectRoot", &report.project_root),
+        ("repositoryPrefix", &report.repository_prefix),
+        ("config", &object(&report.config.members())),
+        ("shard", &report.shard.map(|(number, count)| [number, count])),
+        ("gate", &object(&[("minScore", &report.gate.min_score), ("knownList", &report.gate.has_list)])),
+        ("performance", &object(&performance.fields().map(|(name, amount)| (name, &*amount as _)))),
+        ("files", &files(report)),
+        ("testFiles", &test_files(report)),
+        ("unmutated", &unmutated.collect::<Vec<_>>()),
+        ("warnings", &warnings.collect::<Vec<_>>()),
     ]);
-    serde_json::to_string(&document).expect("a value can be written")
+    document.0
 }

@@ -2,6 +2,7 @@
 
 pub mod advice;
 pub mod compose;
+mod config;
 pub mod console;
 mod explain;
 mod github;
@@ -16,12 +17,11 @@ pub mod text;
 
 use std::collections::HashMap;
 
-use serde_json::Value;
-
 use crate::error::Exit;
 use crate::mutants::Unmutated;
 use crate::order::Order;
 use crate::source::{Point, Source, Sources};
+pub use config::{Config, Performance};
 pub use publish::Format;
 
 /// The reason of a mutant that some other report has the verdict for.
@@ -140,33 +140,8 @@ pub struct Gate {
     pub has_list: bool,
 }
 
-/// Milliseconds, and the number of workers.
-#[derive(Clone, Copy, Default)]
-pub struct Performance {
-    pub setup: u64,
-    pub initial_run: u64,
-    pub mutation: u64,
-    pub in_tests: u64,
-    pub workers: u64,
-}
-
-impl Performance {
-    /// By their names in a report.
-    pub fn fields(&mut self) -> [(&'static str, &mut u64); 5] {
-        let Self { setup, initial_run, mutation, in_tests, workers } = self;
-        [
-            ("setup", setup),
-            ("initialRun", initial_run),
-            ("mutation", mutation),
-            ("inTests", in_tests),
-            ("workers", workers),
-        ]
-    }
-}
-
 pub struct Report {
-    /// What shards must agree on.
-    pub config: Value,
+    pub config: Config,
     pub shard: Option<(usize, usize)>,
     pub gate: Gate,
     pub project_root: String,
@@ -193,11 +168,11 @@ impl Report {
     }
 
     pub fn package(&self) -> &str {
-        self.config["package"].as_str().unwrap_or_default()
+        &self.config.package
     }
 
     pub fn has_matrix(&self) -> bool {
-        self.config["matrix"] == true
+        self.config.matrix
     }
 
     /// The detected mutants, and all that count.

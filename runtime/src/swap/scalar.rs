@@ -6,8 +6,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::Duration;
 
 use super::{cast, unfit};
-use crate::protocol::{Kind, Value};
-use crate::quick;
+use crate::protocol::{Kind, Value, quick};
 
 /// A live place and its type. The functions that take one are compiled once, and not for each type.
 pub(crate) type Erased = (fn() -> TypeId, *const ());

@@ -80,7 +80,7 @@ pub fn harden(options: &Options) -> Result<Exit> {
             return Ok(Exit::Passed);
         }
         eprintln!("mutandis: building `{}` for {}", package.name, counted(entries.len(), "undetected mutant"));
-        let features = stored::plain_features(&report.config);
+        let features = report.config.plain_features();
         let workshop = Workshop::open(
             &package,
             vec!["--no-default-features".into(), format!("--features={}", features.join(","))],

@@ -43,9 +43,11 @@ pub fn leave_out_harness(package: &Package, changes: &mut Changes) -> Result<()>
 /// The runtime is small, and holds the probes and the budgets.
 pub fn optimise_runtime(package: &Package, changes: &mut Changes) -> Result<()> {
     edit(package.workspace_root.join("Cargo.toml"), changes, |document| {
-        let setting = ["profile", "dev", "package", "mutandis", "opt-level"];
-        if let Some(level) = setting.into_iter().try_fold(document.as_item_mut(), |table, key| table.get_mut(key)) {
-            level.or_insert(value(2));
+        for name in ["mutandis", "mutandis-protocol"] {
+            let setting = ["profile", "dev", "package", name, "opt-level"];
+            if let Some(level) = setting.into_iter().try_fold(document.as_item_mut(), |table, key| table.get_mut(key)) {
+                level.or_insert(value(2));
+            }
         }
     })
 }

@@ -35,7 +35,7 @@ pub fn serve_if_asked() {
     if std::env::args_os().nth(1).is_none_or(|first| first != ARGUMENT) {
         return;
     }
-    let Ok(request) = mutandis::protocol::serve() else { std::process::exit(0) };
+    let Ok(request) = mutandis_protocol::serve() else { std::process::exit(0) };
     let words: Vec<_> = request.split(|&byte| byte == 0).map(OsStr::from_bytes).collect();
     if let [name, value, program, arguments @ .., _] = &words[..] {
         let error = Command::new(program).args(arguments).envs((!name.is_empty()).then_some((name, value))).exec();

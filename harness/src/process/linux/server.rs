@@ -9,7 +9,7 @@ use std::os::unix::process::ExitStatusExt;
 use std::process::{Child, Command, ExitStatus};
 use std::time::Duration;
 
-use mutandis::protocol::{self, Finished, READY};
+use mutandis_protocol::{self as protocol, Finished, READY};
 
 use super::observe;
 use crate::process::watch::{Limits, Run, Watch};

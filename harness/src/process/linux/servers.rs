@@ -6,7 +6,7 @@ use std::io;
 use std::path::Path;
 use std::process::Command;
 
-use mutandis::protocol::{BOARD_VARIABLE, SERVE_ARGUMENT};
+use mutandis_protocol::{BOARD_VARIABLE, SERVE_ARGUMENT};
 
 use super::launcher;
 use super::server::Server;

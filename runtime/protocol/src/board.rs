@@ -11,8 +11,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use memmap2::MmapRaw;
 
-use super::{SAMPLED_VISITS, Sample, Sight};
-use crate::quick;
+use crate::{SAMPLED_VISITS, Sample, Sight, quick};
 
 const SIGNATURE: u64 = u64::from_le_bytes(*b"mutandi4");
 
@@ -26,6 +25,9 @@ const ENDING: usize = 6;
 const SAMPLES: usize = 7;
 const SAMPLES_AT: usize = 8;
 const HEADER: usize = 9;
+
+/// In place of the active mutant of a function that is being probed.
+pub const PROBING: u64 = u64::MAX;
 
 /// Key, offset of the region, counters, sites.
 const DIRECTORY_ENTRY: usize = 4;
@@ -139,19 +141,19 @@ impl Board {
         self.words()[SAMPLES].store(0, Relaxed);
     }
 
-    pub(crate) fn mode(&self) -> Option<Mode> {
+    pub fn mode(&self) -> Option<Mode> {
         [Mode::List, Mode::Probe, Mode::Judge].into_iter().find(|&mode| mode as usize == self.number(MODE))
     }
 
-    pub(crate) fn headroom(&self) -> u64 {
+    pub fn headroom(&self) -> u64 {
         self.words()[HEADROOM].load(Relaxed)
     }
 
-    pub(crate) fn exact(&self) -> u64 {
+    pub fn exact(&self) -> u64 {
         self.words()[EXACT].load(Relaxed)
     }
 
-    pub(crate) fn find(&self, key: u64) -> Option<usize> {
+    pub fn find(&self, key: u64) -> Option<usize> {
         let (directory, _) = self.words()[HEADER..].as_chunks::<DIRECTORY_ENTRY>();
         directory[..self.number(FUNCTIONS)].binary_search_by_key(&key, |entry| entry[0].load(Relaxed)).ok()
     }
@@ -194,7 +196,7 @@ impl Board {
         self.words()[self.number(SAMPLES_AT)..].chunks(Sample::WORDS).take(self.number(SAMPLES))
     }
 
-    pub(crate) fn add_sample(&self, sample: &Sample) {
+    pub fn add_sample(&self, sample: &Sample) {
         let start = self.number(SAMPLES_AT) + self.words()[SAMPLES].fetch_add(1, Relaxed) as usize * Sample::WORDS;
         if let Some(slot) = self.words().get(start..start + Sample::WORDS) {
             sample.write(|place, word| slot[place].store(word, Relaxed));
@@ -205,7 +207,7 @@ impl Board {
         self.sample_slots().filter_map(|slot| Sample::read(|place| slot[place].load(Relaxed)))
     }
 
-    pub(crate) fn end(&self, ending: Ending) {
+    pub fn end(&self, ending: Ending) {
         let word = match ending {
             Ending::Unfit => 1,
             Ending::Unfaithful => 2,
@@ -245,10 +247,10 @@ impl<'a> Region<'a> {
 
     /// From the low end, a site's word has a [`Sight`], a bit that says that the probe has stopped
     /// looking, the gaps that a comparison has seen, a count of visits, and a count of visits that have not ended.
-    pub(crate) const SETTLED: u64 = 1 << 24;
-    pub(crate) const GAPS: u64 = 1 << 25;
-    pub(crate) const VISIT: u64 = 1 << 30;
-    pub(crate) const OPEN: u64 = 1 << 50;
+    pub const SETTLED: u64 = 1 << 24;
+    pub const GAPS: u64 = 1 << 25;
+    pub const VISIT: u64 = 1 << 30;
+    pub const OPEN: u64 = 1 << 50;
 
     fn size(counters: usize, sites: usize) -> usize {
         Self::COUNTERS + 2 * counters + sites
@@ -261,11 +263,11 @@ impl<'a> Region<'a> {
 
     /// Has this function probed, in a run that does not probe them all.
     pub fn watch(self) {
-        self.words[Self::ACTIVE].store(crate::switch::PROBING, Relaxed);
+        self.words[Self::ACTIVE].store(PROBING, Relaxed);
     }
 
     /// The active site above the low byte, and its variant in it; zero if there is none.
-    pub(crate) fn active(self) -> u64 {
+    pub fn active(self) -> u64 {
         self.words[Self::ACTIVE].load(Relaxed)
     }
 
@@ -279,12 +281,12 @@ impl<'a> Region<'a> {
     }
 
     /// Adds to a count, and says whether it is still within its limit.
-    pub(crate) fn charge(&self, counter: usize, amount: u64, headroom: u64) -> bool {
+    pub fn charge(&self, counter: usize, amount: u64, headroom: u64) -> bool {
         let count = Self::COUNTERS + 2 * counter;
         quick::add(&self.words[count], amount) + amount <= headroom.wrapping_add(quick::load(&self.words[count + 1]))
     }
 
-    pub(crate) fn sites(self) -> &'a [AtomicU64] {
+    pub fn sites(self) -> &'a [AtomicU64] {
         &self.words[Self::COUNTERS + 2 * self.counters..]
     }
 

@@ -1,6 +1,14 @@
 //! Where the harness and a test process meet. Not a public interface.
+//!
+//! It is a crate of its own so that the harness need not wait for the attribute to be built.
+
+// As a path dependency, the crate is under the lints of its user's `rustflags`.
+#![allow(unsafe_code)]
 
 mod board;
+pub mod quick;
+#[cfg(target_os = "linux")]
+mod server;
 mod sight;
 
 use std::ffi::OsStr;
@@ -8,7 +16,7 @@ use std::time::Duration;
 
 #[cfg(target_os = "linux")]
 pub use crate::server::serve;
-pub use board::{Board, Ending, Mode, Region, Shape};
+pub use board::{Board, Ending, Mode, PROBING, Region, Shape};
 pub use sight::{Kind, SAMPLED_VISITS, Sample, Sight, Value};
 
 /// Holds the path of the [`Board`]. It does nothing unless a harness has written that file.
@@ -59,4 +67,12 @@ pub fn request(arguments: &[&OsStr]) -> Vec<u8> {
         frame.push(0);
     }
     frame
+}
+
+/// How many threads the process has, where the system says. It does not allocate.
+pub fn threads() -> Option<u64> {
+    #[cfg(target_os = "linux")]
+    return std::os::unix::fs::MetadataExt::nlink(&std::fs::metadata("/proc/self/task").ok()?).checked_sub(2);
+    #[cfg(not(target_os = "linux"))]
+    None
 }

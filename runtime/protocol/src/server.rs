@@ -1,4 +1,4 @@
-//! The fork server: waits before `main`, and lets each child go on into libtest.
+//! The fork server: starts a child for each request, and sweeps up after it.
 //!
 //! The parent never runs a test, so every child starts as a fresh process would.
 
@@ -6,44 +6,9 @@ use std::ffi::c_int;
 use std::fs::File;
 use std::io::{self, Read, Write};
 use std::os::fd::{AsFd, AsRawFd, FromRawFd, OwnedFd};
-use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
-use crate::protocol::{Finished, READY};
-use crate::session;
-
-#[cfg(target_env = "gnu")]
-crate::__before_main!(hook: unsafe extern "C" fn(c_int, *mut *mut std::ffi::c_char));
-
-/// # Safety
-/// `count` and `arguments` are the process's own, as glibc passes them to initialisers.
-#[cfg(target_env = "gnu")]
-unsafe extern "C" fn hook(count: c_int, arguments: *mut *mut std::ffi::c_char) {
-    if count < 2 || session::board().is_none() {
-        return;
-    }
-    // SAFETY: the vector has `count` C strings and a null, is writable, and nothing else runs yet.
-    let (first, slots) = unsafe {
-        (std::ffi::CStr::from_ptr(*arguments.add(1)), std::slice::from_raw_parts_mut(arguments, count as usize + 1))
-    };
-    if first.to_bytes() != crate::protocol::SERVE_ARGUMENT.as_bytes() {
-        return;
-    }
-    // Only a child comes back. Its request has the name and the value of a variable, and then all the arguments.
-    let Ok(request) = serve() else {
-        // SAFETY: ends the process without running the user's exit handlers.
-        unsafe { libc::_exit(0) }
-    };
-    let mut words = request.leak().split_inclusive_mut(|&byte| byte == 0).map(|text| text.as_mut_ptr().cast());
-    if let Some((name, value)) = words.next().zip(words.next()) {
-        // SAFETY: both are C strings, and the child has one thread. An empty name sets nothing.
-        unsafe { libc::setenv(name, value, 1) };
-    }
-    // The standard library reads the vector when asked, and stops at the first null.
-    for (slot, argument) in slots.iter_mut().zip(words.chain([std::ptr::null_mut()])) {
-        *slot = argument;
-    }
-}
+use crate::{Finished, READY};
 
 /// Forks for each request on standard input, and returns it in the child. The server itself returns only to end.
 pub fn serve() -> io::Result<Vec<u8>> {
@@ -52,7 +17,7 @@ pub fn serve() -> io::Result<Vec<u8>> {
     // SAFETY: both descriptors are open.
     unsafe { libc::dup2(null.as_raw_fd(), libc::STDIN_FILENO) };
     // An earlier initialiser may have started threads, which a fork would lose.
-    if session::threads() != Some(1) || session::SWITCH_READ.load(Relaxed) {
+    if crate::threads() != Some(1) {
         return Err(io::ErrorKind::Unsupported.into());
     }
     watch(std::process::id() as libc::pid_t)?;

@@ -16,12 +16,12 @@ pub struct Sight {
 impl Sight {
     pub const BLIND: Self = Self { infected: u8::MAX, differed: 0, unknown: u8::MAX };
 
-    pub(crate) fn of_word(word: u64) -> Self {
+    pub fn of_word(word: u64) -> Self {
         Self { infected: word as u8, differed: (word >> 8) as u8, unknown: (word >> 16) as u8 }
     }
 
     #[inline(always)]
-    pub(crate) fn word(self) -> u64 {
+    pub fn word(self) -> u64 {
         self.infected as u64 | (self.differed as u64) << 8 | (self.unknown as u64) << 16
     }
 }
@@ -61,7 +61,7 @@ pub struct Value {
 impl Value {
     pub const ABSENT: Self = Self { kind: Kind::Absent, bits: 0 };
 
-    pub(crate) fn truth(value: bool) -> Self {
+    pub fn truth(value: bool) -> Self {
         Self { kind: Kind::Bool, bits: value as u128 }
     }
 

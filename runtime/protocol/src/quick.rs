@@ -37,33 +37,3 @@ pub fn add(word: &AtomicU64, mut amount: u64) -> u64 {
     );
     amount
 }
-
-/// Sets `$value` to the word, and takes `$cost` from the word unless it holds less, or has its sign set.
-/// Threads that race may undo each other's spending. Even an inlined function would cost a third more.
-macro_rules! spend {
-    ($value:ident = $word:expr, $cost:expr) => {
-        $crate::quick::by_processor!(
-            std::arch::asm!(
-                "mov {value}, [{word}]",
-                "mov {rest}, {value}",
-                "sub {rest}, {cost}",
-                "js 2f",
-                "mov [{word}], {rest}",
-                "2:",
-                word = in(reg) $word,
-                value = out(reg) $value,
-                rest = out(reg) _,
-                cost = const $cost,
-                options(nostack),
-            ),
-            {
-                $value = $word.load(Acquire);
-                if $value as i64 >= $cost as i64 {
-                    $word.store($value - $cost, Release);
-                }
-            }
-        )
-    };
-}
-
-pub(crate) use {by_processor, spend};
