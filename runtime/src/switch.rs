@@ -10,7 +10,7 @@ use crate::protocol::{Board, CALL_COUNTER, Ending, Mode, PROBING, Region, Sample
 use crate::session;
 
 /// The bits of a mask that stand for sites. The six above them say after how many turns a loop
-/// next reports. They differ from call to call, so short loops are counted fairly too.
+/// first reports. They differ from call to call, so short loops are counted fairly too.
 pub(crate) const SITE_BITS: u32 = 26;
 const ONE_CALL: u64 = 1 << SITE_BITS;
 const SITES: u64 = ONE_CALL - 1;
@@ -21,9 +21,15 @@ const ENDLESS: u64 = !SITES;
 /// Past the exact part of a count, loops report once in this many turns, and functions once in this many calls.
 const STRIDE: u64 = 1 << (u32::BITS - SITE_BITS);
 
-/// A busy function reports less often still: one more stride for each so many calls, up to as many strides as the second.
+/// A busy function reports less often still: one more stride for each so many calls.
 const CALLS_PER_STRIDE: u64 = 4096;
+
+/// So does a loop that goes on for long: one more stride for each so many reports.
+const REPORTS_PER_STRIDE: u64 = 16;
 const MOST_STRIDES: u64 = 32;
+
+/// A loop's state has the turns before its next report, and from this bit on its reports so far.
+const REPORTS_AT: u32 = 16;
 
 /// libtest's own, and the test's.
 const THREADS_OF_A_TEST: u64 = 2;
@@ -57,21 +63,23 @@ impl Link {
         self.board.add_sample(&Sample { function: self.place as u32, site, differed, values });
     }
 
-    /// Returns how many turns or calls it has counted, this one first.
-    fn charge(&self, counter: usize) -> u64 {
-        let (exact, region) = (self.exact, &self.region);
-        let is_exact = exact > 0 && region.count(counter) < exact && region.count(CALL_COUNTER) < exact;
-        let stride = match counter {
-            _ if is_exact => 1,
-            CALL_COUNTER => STRIDE * (region.count(counter) / CALLS_PER_STRIDE + 1).min(MOST_STRIDES),
-            _ => STRIDE,
-        };
-        if !region.charge(counter, stride, self.headroom) {
+    #[inline(always)]
+    fn is_exact(&self, counter: usize) -> bool {
+        self.exact > 0 && self.region.count(counter) < self.exact && self.region.count(CALL_COUNTER) < self.exact
+    }
+
+    fn charge(&self, counter: usize, amount: u64) {
+        if !self.region.charge(counter, amount, self.headroom) {
             let company = threads().is_none_or(|threads| threads > THREADS_OF_A_TEST);
             session::end(Ending::Runaway { function: self.place, counter, company });
         }
-        stride
     }
+}
+
+/// The turns that a loop makes between reports, once it has made this many.
+#[inline(always)]
+fn turns_after(reports: u64) -> u64 {
+    STRIDE * (reports / REPORTS_PER_STRIDE + 1)
 }
 
 impl Function {
@@ -124,7 +132,12 @@ impl Function {
             }
         }
         let Some(link) = self.link() else { return ENDLESS };
-        let (calls, mask) = (link.charge(CALL_COUNTER), quick::load(&self.mask));
+        let calls = match link.is_exact(CALL_COUNTER) {
+            true => 1,
+            false => STRIDE * (link.region.count(CALL_COUNTER) / CALLS_PER_STRIDE + 1).min(MOST_STRIDES),
+        };
+        link.charge(CALL_COUNTER, calls);
+        let mask = quick::load(&self.mask);
         self.fuel.store(((calls - 1) * ONE_CALL) | mask, Release);
         mask
     }
@@ -152,11 +165,23 @@ impl Function {
         }
     }
 
-    /// Counts turns of a loop, and returns the mask, which a probe narrows as it learns.
-    pub extern "C" fn tick(&self, counter: u32) -> u32 {
-        let Some(link) = self.link() else { return ENDLESS as u32 };
-        let turns = link.charge(counter as usize);
-        (quick::load(&self.mask) | (turns - 1) << SITE_BITS) as u32
+    /// Counts turns of a loop, and returns its next state.
+    pub extern "C" fn tick(&self, counter: u32, state: u32) -> u32 {
+        let Some(link) = self.link() else { return (1 << REPORTS_AT) - 1 };
+        if link.is_exact(counter as usize) {
+            link.charge(counter as usize, 1);
+            return 1;
+        }
+        // One stride is counted ahead and the rest once it has passed, since the loop may end first.
+        let reports = (state >> REPORTS_AT) as u64;
+        link.charge(counter as usize, turns_after(reports));
+        let reports = if reports < (MOST_STRIDES - 1) * REPORTS_PER_STRIDE { reports + 1 } else { reports };
+        (reports << REPORTS_AT | turns_after(reports)) as u32
+    }
+
+    /// A probe narrows it as it learns.
+    pub extern "C" fn mask(&self) -> u32 {
+        quick::load(&self.mask) as u32
     }
 
     /// The variant that is on at `site`, or 0.

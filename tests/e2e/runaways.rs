@@ -11,7 +11,7 @@ fn each_kind_is_stopped_and_named(backend: &str) {
     fixture.mutants(&format!("--backend {backend}")).exits(101);
     let report = fixture.report();
     for (function, original, replacement, verdict, reason) in [
-        ("counts", "n += 1;", "", "runaway", "the loop on line 4 in `counts` reached 1048|turns, against 5 unmutated"),
+        ("counts", "n += 1;", "", "runaway", "the loop on line 4 in `counts` reached 10506|turns, against 5 unmutated"),
         ("counts_then_panics", "n += 1;", "", "runaway", "the loop on line 13"),
         ("on_a_thread", "times -= 1;", "", "runaway", "against 3 unmutated"),
         ("slows_down", "times -= 1;", "", "runaway", "in `slows_down` reached"),

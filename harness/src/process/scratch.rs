@@ -1,7 +1,7 @@
 //! The temporary folder of a run.
 
 use std::path::{Path, PathBuf};
-use std::time::{SystemTime, UNIX_EPOCH};
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
 use std::{fs, io};
 
 use super::platform;
@@ -28,6 +28,35 @@ impl Drop for Scratch {
     }
 }
 
+/// The temporary folder of one test after another.
+pub struct Temporary {
+    pub path: PathBuf,
+    /// As it was last left empty.
+    tidy: Option<(SystemTime, fs::Permissions)>,
+}
+
+impl Temporary {
+    pub fn create(path: PathBuf) -> io::Result<Self> {
+        fs::create_dir_all(&path).map(|()| Self { path, tidy: None })
+    }
+
+    fn state(&self) -> Option<(SystemTime, fs::Permissions)> {
+        let metadata = self.path.symlink_metadata().ok()?;
+        Some((metadata.modified().ok()?, metadata.permissions()))
+    }
+
+    /// Most tests leave it alone. It is dated back, so that any change shows, however coarse the clock.
+    pub fn empty(&mut self) -> io::Result<()> {
+        if self.tidy.is_none() || self.tidy != self.state() {
+            empty(&self.path)?;
+            let earlier = SystemTime::now() - Duration::from_secs(60);
+            let dated = fs::File::open(&self.path).and_then(|folder| folder.set_modified(earlier));
+            self.tidy = dated.ok().and_then(|()| self.state());
+        }
+        Ok(())
+    }
+}
+
 /// Removes whatever a test may have left at `path`. It follows no link.
 pub fn remove(path: &Path) -> io::Result<()> {
     match path.symlink_metadata() {
@@ -38,7 +67,7 @@ pub fn remove(path: &Path) -> io::Result<()> {
 }
 
 /// Leaves an empty folder at `path`, whatever a test has made of the one that was there.
-pub fn empty(path: &Path) -> io::Result<()> {
+fn empty(path: &Path) -> io::Result<()> {
     if !path.symlink_metadata().is_ok_and(|metadata| metadata.is_dir()) {
         return remove(path).and_then(|()| platform::create_private_folder(path));
     }

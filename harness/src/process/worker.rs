@@ -9,7 +9,8 @@ use std::process::{Command, ExitStatus};
 use mutandis_protocol::{BOARD_VARIABLE, Board};
 
 use super::checkout::{Guard, Mirror};
-use super::{Confinement, Leash, Limits, Pool, Run, interrupt, platform, scratch, spawn, tame};
+use super::scratch::Temporary;
+use super::{Confinement, Leash, Limits, Pool, Run, interrupt, platform, spawn, tame};
 use crate::error::{Context, Error, Result};
 use crate::libtest;
 use crate::order::Order;
@@ -25,6 +26,7 @@ pub struct Worker {
     pool: &'static Pool,
     pub board: Board,
     folder: PathBuf,
+    temporary: Temporary,
     mirror: Option<Mirror>,
     #[cfg(target_os = "linux")]
     servers: super::linux::servers::Servers,
@@ -33,12 +35,13 @@ pub struct Worker {
 impl Worker {
     pub(super) fn create(pool: &'static Pool, number: usize) -> io::Result<Self> {
         let folder = pool.settings.scratch.join(number.to_string());
-        fs::create_dir_all(folder.join("tmp"))?;
+        let temporary = Temporary::create(folder.join("tmp"))?;
         fs::create_dir(folder.join("layers"))?;
         Ok(Self {
             pool,
             board: Board::create(&folder.join("board"), &pool.settings.shapes)?,
             folder,
+            temporary,
             mirror: None,
             #[cfg(target_os = "linux")]
             servers: Default::default(),
@@ -78,7 +81,7 @@ impl Worker {
             false => self.start(tests, leash, limits),
         }?;
         *pool.running.lock().expect("no thread panics with the lock") += run.usage.elapsed;
-        scratch::empty(&self.folder.join("tmp"))?;
+        self.temporary.empty()?;
         if self.uses_mirror(leash) {
             self.mirror.iter_mut().try_for_each(Mirror::restore)?;
         }
@@ -144,7 +147,7 @@ impl Worker {
         test: &Test,
         leash: Leash,
     ) -> io::Result<Command> {
-        let (board, temporary) = (self.folder.join("board"), self.folder.join("tmp"));
+        let (board, temporary) = (self.folder.join("board"), self.temporary.path.clone());
         let original = &self.pool.settings.project.workspace_root;
         let mirror = self.mirror.as_ref().filter(|_| self.uses_mirror(leash)).map(|mirror| &mirror.root);
         let workspace = mirror.unwrap_or(original);

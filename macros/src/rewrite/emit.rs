@@ -30,7 +30,7 @@ pub fn take(expression: &mut Expr) -> Expr {
 
 /// Opens a function, closure or async block. Each reads the mask for itself, so none captures it.
 pub fn prologue(loops: usize) -> Stmt {
-    let turns = (0..loops).map(turns).map(|turns| quote!(let mut #turns = 1u64 << (__mutandis_mask >> #SITE_BITS);));
+    let turns = (0..loops).map(turns).map(|turns| quote!(let mut #turns = __mutandis_mask >> #SITE_BITS;));
     statement(quote!(let mut __mutandis_mask = __MUTANDIS.enter(); #(#turns)*))
 }
 
@@ -48,16 +48,15 @@ fn turns(nth: usize) -> Ident {
     quote::format_ident!("__mutandis_turns_{nth}")
 }
 
-/// Opens the body of a loop, the `nth` in its function or closure. It counts down by shifting,
-/// which needs no check for overflow.
+/// Opens the body of a loop, the `nth` in its function or closure. The low half of its variable counts down.
 pub fn turn(nth: usize, counter: u32) -> Stmt {
     let turns = turns(nth);
     statement(quote! {
-        #turns >>= 1u32;
-        if #turns == 0u64 {
-            __mutandis_mask = __MUTANDIS.tick(#counter);
-            #turns = 1u64 << (__mutandis_mask >> #SITE_BITS);
+        if #turns & 0xffffu32 == 0u32 {
+            #turns = __MUTANDIS.tick(#counter, #turns);
+            __mutandis_mask = __MUTANDIS.mask();
         }
+        #turns = #turns.wrapping_sub(1u32);
     })
 }
 
