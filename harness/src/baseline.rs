@@ -22,6 +22,8 @@ const PATIENCE: Duration = Duration::from_secs(30 * 60);
 /// A test that passed, and what it took.
 pub struct Probed {
     pub test: Test,
+    /// In its baseline.
+    pub place: usize,
     pub leash: Leash,
     pub usage: Usage,
     /// What a run is expected to take.
@@ -118,7 +120,7 @@ impl Baseline {
         samples.into_iter().for_each(|sample| self.evidence.add(place, sample));
         let (cost, digest) = (plan::cost(test, &usage, &counts), digest((&test.source, &test.name, &test.executable)));
         let (trust, faster) = (Trust::new(standing), OnceLock::new());
-        self.tests.push(Probed { test: test.clone(), leash, usage, cost, counts, trust, faster, digest });
+        self.tests.push(Probed { test: test.clone(), place, leash, usage, cost, counts, trust, faster, digest });
     }
 
     fn visits(&self, switch: &Switch) -> &[Visit] {

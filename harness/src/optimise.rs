@@ -10,7 +10,7 @@ use crate::baseline::{Baseline, Probed};
 use crate::cargo::{Binary, Project};
 use crate::control::{Standing, Trust};
 use crate::error::Result;
-use crate::hearing::Court;
+use crate::hearing::{Court, Terms};
 use crate::judge::Ruling;
 use crate::libtest::MOST_TESTS_AT_ONCE;
 use crate::memory::history::History;
@@ -47,22 +47,22 @@ impl Optimiser<'_> {
         for reach in mutants.iter().flat_map(|mutant| baseline.reaching(mutant)) {
             meetings[reach.test] += u32::from(self.court.may_detect(&reach, baseline));
         }
-        let mut savings: HashMap<&str, Duration> = HashMap::new();
-        for (probed, meetings) in baseline.tests.iter().zip(meetings).filter(|(probed, _)| plan::is_sociable(probed)) {
-            // Neither sleep nor the start of a test gets quicker.
-            let own = probed.cost.saturating_sub(probed.usage.asleep + plan::EMPTY_TEST).min(probed.usage.busy);
-            *savings.entry(&probed.test.source).or_default() += own * meetings / SAVED_ONE_IN;
+        let mut slow = Vec::new();
+        let mut patience = Duration::ZERO;
+        for binary in self.binaries.iter().filter(|binary| binary.selector.is_some()) {
+            let tests = baseline.tests.iter().zip(meetings.iter().copied());
+            let tests = tests.filter(|(probed, _)| probed.test.source == binary.source && plan::is_sociable(probed));
+            if let Some(saving) = self.saving(&tests.collect::<Vec<_>>())? {
+                slow.push(binary);
+                patience += saving;
+            }
         }
-        let building = BUILD + BUILD_PER_MUTANT * self.catalogue.mutants.len() as u32;
-        let saving = |binary: &Binary| savings.get(&*binary.source).copied().unwrap_or_default();
-        let slow: Vec<_> =
-            self.binaries.iter().filter(|binary| binary.selector.is_some() && saving(binary) > building).collect();
         if slow.is_empty() {
             return Ok(Detections::new());
         }
         say(format_args!("optimising {}", slow.iter().map(|binary| &*binary.source).collect::<Vec<_>>().join(", ")));
         // A build that takes longer than it would save is given up.
-        let (project, patience) = (self.project, slow.iter().map(|binary| saving(binary)).sum());
+        let project = self.project;
         let (detections, built) = std::thread::scope(|scope| {
             let building = scope.spawn(|| project.optimised(&slow, patience));
             (self.screen(baseline, mutants, &|| building.is_finished()), building.join().expect("it does not panic"))
@@ -71,6 +71,34 @@ impl Optimiser<'_> {
             built?.into_iter().try_for_each(|binary| self.adopt(binary, baseline))?;
         }
         detections
+    }
+
+    /// What optimising one binary would save, if that is more than it costs. Each test comes with the mutants that it may meet.
+    fn saving(&self, tests: &[(&Probed, u32)]) -> Result<Option<Duration>> {
+        let (court, building) = (self.court, BUILD + BUILD_PER_MUTANT * self.catalogue.mutants.len() as u32);
+        let saved = |time: Duration, meetings: u32| time * meetings / SAVED_ONE_IN;
+        // Neither sleep nor the start of a test gets quicker.
+        let least = |&(probed, meetings): &(&Probed, u32)| {
+            saved(probed.cost.saturating_sub(probed.usage.asleep + plan::EMPTY_TEST).min(probed.usage.busy), meetings)
+        };
+        let most = |&(probed, meetings): &(&Probed, u32)| saved(probed.usage.busy, meetings);
+        let saving = Mutex::new(tests.iter().map(least).sum::<Duration>());
+        let total = || saving.lock().expect("no thread panics with the lock");
+        // Counts miss the work that is not annotated, and the probe adds its own. Where that matters, a plain run tells.
+        let unclear: Vec<_> =
+            tests.iter().filter(|test| test.0.usage.busy > 4 * QUICK && most(test) > building / 8).collect();
+        if *total() + unclear.iter().map(|test| most(test) - least(test)).sum() > building {
+            court.pool.each(unclear.len(), court.pool.settings.threads, &|place, worker| {
+                let test @ &(probed, meetings) = unclear[place];
+                if *total() <= building
+                    && let Ok(run) = court.control(&[probed], Terms::control(probed), worker)?
+                {
+                    *total() += saved(run.usage.busy, meetings).saturating_sub(least(test));
+                }
+                Ok(())
+            })?;
+        }
+        Ok(Some(*total()).filter(|&saving| saving > building))
     }
 
     /// The compiler leaves cores idle. They try each mutant on its first test, if that is quick as it is.

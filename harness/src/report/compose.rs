@@ -1,6 +1,5 @@
 //! Turns a session's verdicts into a report.
 
-use std::collections::HashMap;
 use std::time::Duration;
 
 use super::{Config, Entry, Gate, Performance, Report, Status, TestEntry, advice, explain};
@@ -14,18 +13,21 @@ pub struct Composer<'a> {
     session: &'a Session,
     known: &'a Known,
     baselines: Vec<&'static Baseline>,
-    places: HashMap<*const Probed, usize>,
 }
 
 impl<'a> Composer<'a> {
     pub fn new(session: &'a Session, known: &'a Known) -> Self {
-        let baselines = session.baselines();
-        let places = baselines.iter().flat_map(|baseline| &baseline.tests).map(std::ptr::from_ref).zip(0..).collect();
-        Self { session, known, baselines, places }
+        Self { session, known, baselines: session.baselines() }
     }
 
+    /// Among the tests of all the baselines.
     fn places(&self, tests: impl IntoIterator<Item = TestRef>) -> Vec<usize> {
-        tests.into_iter().map(|test| self.places[&std::ptr::from_ref(test)]).collect()
+        let place = |test: TestRef| {
+            let before =
+                self.baselines.iter().take_while(|baseline| !baseline.tests.as_ptr_range().contains(&(test as _)));
+            before.map(|baseline| baseline.tests.len()).sum::<usize>() + test.place
+        };
+        tests.into_iter().map(place).collect()
     }
 
     pub fn entry(&self, mutant: &Mutant, Judgement { verdict, detectors }: &Judgement) -> Entry {

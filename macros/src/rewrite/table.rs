@@ -117,9 +117,15 @@ impl Table {
 
     /// Adds a site, unless none of its mutants is wanted. A mutant's variant is its place in the
     /// list, from 1.
-    pub fn site(&mut self, anchor: Span, mutants: impl IntoIterator<Item = Option<Mutant>>) -> Option<Switch> {
+    pub fn site(
+        &mut self,
+        anchor: Span,
+        mutants: Vec<Option<Mutant>>,
+        is_wanted: &dyn Fn(&Mutant) -> bool,
+    ) -> Option<Switch> {
         let numbered = mutants.into_iter().zip(1u8..).filter_map(|(mutant, variant)| Some((mutant?, variant)));
-        let wanted = numbered.filter(|(mutant, _)| self.selection.allows(mutant.operator, mutant.family));
+        let wanted =
+            numbered.filter(|(mutant, _)| is_wanted(mutant) && self.selection.allows(mutant.operator, mutant.family));
         let mutants: Vec<_> =
             wanted.filter_map(|(mutant, variant)| Some((self.spell(&mutant.edit)?, mutant, variant))).collect();
         let (_, first, _) = mutants.first()?;

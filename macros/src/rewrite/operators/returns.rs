@@ -221,7 +221,7 @@ impl Walker<'_> {
             }
             _ => return None,
         };
-        let switch = self.site(signature.ident.span(), mutants.into_iter().map(Some))?;
+        let switch = self.site(signature.ident.span(), mutants.into_iter().map(Some).collect::<Vec<_>>())?;
         let mut off = switch.off();
         if let (Returns::Values(Results { spelled, .. }), false) = (returns, numbers.is_empty()) {
             off = switch.off_by(quote_spanned!(span=> open(#switch)));

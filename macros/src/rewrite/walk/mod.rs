@@ -203,7 +203,7 @@ impl<'a> Walker<'a> {
         self.declare("self".into(), local);
     }
 
-    pub fn site(&mut self, anchor: Span, mutants: impl IntoIterator<Item = Option<Mutant>>) -> Option<Switch> {
+    pub fn site(&mut self, anchor: Span, mutants: impl Into<Vec<Option<Mutant>>>) -> Option<Switch> {
         let (was_noted, reason) = match () {
             _ if self.frozen => return None,
             _ if self.depth > DEEPEST_SITE => {
@@ -213,8 +213,7 @@ impl<'a> Walker<'a> {
                 (&mut self.went_too_far, format!("too long: the rest of a function with more than {MOST_SITES} sites"))
             }
             _ => {
-                let is_wanted = |mutant: &Mutant| !self.matches.forbids(&mutant.edit);
-                return self.table.site(anchor, mutants.into_iter().map(|mutant| mutant.filter(is_wanted)));
+                return self.table.site(anchor, mutants.into(), &|mutant| !self.matches.forbids(&mutant.edit));
             }
         };
         if !std::mem::replace(was_noted, true) {
