@@ -65,3 +65,18 @@ fn a_malformed_budget_is_one_clear_error() {
     let fixture = Fixture::new("bad_budget", "#[mutate(budget = \"many\")]\npub fn f() {}");
     fixture.cargo("build --features mutation").exits(101).says("expected a number of turns").says("1 previous error");
 }
+
+#[test]
+fn recursion_that_fits_its_stack_as_written_fits_it_rewritten() {
+    let sum = vec!["x * x"; 40].join(" + ");
+    let library = format!(
+        "#[mutate]\npub fn deep(n: u32, x: f64) -> f64 {{ if n == 0 {{ {sum} }} else {{ deep(n - 1, x) }} }}\n\
+         #[test] fn descends() {{ assert_eq!(deep(3000, 1.0), 40.0); }}"
+    );
+    let fixture = Fixture::new("deep_frames", &library);
+    fixture.cargo("test --lib").succeeds();
+    fixture.cargo("test --lib --features mutation").succeeds();
+    fixture.mutants("--no-doc equality").exits(101).says("1 survived");
+    let mut usual = fixture.cargo_command("test --lib --features mutation");
+    mutandis_tests::run(usual.env("RUST_MIN_STACK", "2097152")).says("overflowed its stack");
+}

@@ -122,24 +122,19 @@ struct Net<'a> {
 /// Builds the tests, withdrawing sites if that is what it takes. Returns cargo's messages, if they built.
 pub fn build(package: &Package, cargo_test: &dyn Fn() -> Command) -> Result<Option<String>> {
     let net = Net { package, cargo_test };
-    let first = net.compile(cargo_test().stderr(Stdio::inherit()))?;
-    if first.succeeded {
-        return Ok(Some(first.output));
+    let compile = || net.compile(cargo_test().stderr(Stdio::inherit()));
+    let mut attempt = compile()?;
+    if !attempt.succeeded && !attempt.errors.is_empty() {
+        attempt = match net.search()? {
+            Ok(keys) => net.record(&keys).and_then(|()| compile())?,
+            Err(failed) => Attempt { succeeded: false, ..failed },
+        };
     }
-    let remaining = if first.errors.is_empty() { Err(first) } else { net.search()? };
-    match remaining {
-        Ok(keys) => {
-            net.record(&keys)?;
-            Ok(Some(net.compile(cargo_test().stderr(Stdio::inherit()))?)
-                .filter(|last| last.succeeded)
-                .map(|last| last.output))
-        }
-        Err(failed) => {
-            failed.errors.iter().for_each(|error| eprint!("{}", error.rendered));
-            eprintln!("error: the package does not build, and no mutant is the cause\nnext: fix the errors above");
-            Ok(None)
-        }
+    if !attempt.succeeded {
+        attempt.errors.iter().for_each(|error| eprint!("{}", error.rendered));
+        eprintln!("error: the package does not build, and no mutant is the cause\nnext: fix the errors above");
     }
+    Ok(attempt.succeeded.then_some(attempt.output))
 }
 
 impl Net<'_> {

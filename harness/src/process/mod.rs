@@ -46,11 +46,7 @@ pub fn run_tool(mut tool: Command, patience: Duration) -> io::Result<Run> {
 
 /// Keeps test libraries from varying between runs, shrinking for minutes, or rewriting their expectations.
 pub fn tame(command: &mut Command) -> &mut Command {
-    let unless_set = [
-        ("PROPTEST_RNG_SEED", "0"),
-        // Rewritten functions have larger frames.
-        ("RUST_MIN_STACK", "8388608"),
-    ];
+    let unless_set = [("PROPTEST_RNG_SEED", "0"), mutandis_protocol::LARGER_STACKS];
     let always = [
         ("RUST_BACKTRACE", "0"),
         ("PROPTEST_MAX_SHRINK_ITERS", "0"),

@@ -25,6 +25,9 @@ pub const BOARD_VARIABLE: &str = "MUTANDIS_BOARD";
 /// The board again, for programs that a test starts with an empty environment.
 pub const BOARD_DESCRIPTOR: i32 = 199;
 
+/// Gives the threads of tests eight times their usual stack: in a debug build, a rewritten function can have that much larger a frame.
+pub const LARGER_STACKS: (&str, &str) = ("RUST_MIN_STACK", "16777216");
+
 /// Opens and closes a function's entry in a listing, which shares standard output with libtest.
 pub const ENTRY_MARK: char = '\u{1d}';
 

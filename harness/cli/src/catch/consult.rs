@@ -82,8 +82,7 @@ impl Consultation<'_> {
         writer.tests(task, self.touched.affected.iter().copied())
     }
 
-    fn candidate(&self, mut test: Test, risk: Option<String>) -> Candidate {
-        test.remarks.push(format!("Written by the model `{}`.", self.model.name()));
+    fn candidate(&self, test: Test, risk: Option<String>) -> Candidate {
         Candidate { test, finder: Finder::Model { name: self.model.name().into(), risk } }
     }
 

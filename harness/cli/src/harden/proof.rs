@@ -90,8 +90,7 @@ impl Hardening<'_> {
                 fenced("rust", &code),
                 fenced("", &diffs.join("\n"))
             );
-            let mut tests = writer.tests(&task, [body]);
-            tests.iter_mut().for_each(|test| test.remarks.push(format!("Written by the model `{}`.", model.name())));
+            let tests = writer.tests(&task, [body]);
             for (name, fault) in self.adopt(tests, subject, targets)? {
                 eprintln!("note: dropped `{name}`: it {}", text::printable(&fault));
             }

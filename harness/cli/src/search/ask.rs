@@ -69,7 +69,9 @@ impl Writer<'_> {
             "The crate is `{}`. Some of its public calls, with the type of each argument in «»:\n{interface}\n\n{task}",
             self.library
         );
-        ask(self.model, SYSTEM, &prompt, |reply| self.read(reply)).unwrap_or_default()
+        let mut tests = ask(self.model, SYSTEM, &prompt, |reply| self.read(reply)).unwrap_or_default();
+        tests.iter_mut().for_each(|test| test.remarks.push(format!("Written by the model `{}`.", self.model.name())));
+        tests
     }
 
     fn read(&self, reply: &str) -> Result<Vec<Test>> {
