@@ -33,6 +33,8 @@ pub struct Facts {
     pub kind: Kind,
     /// Its type may still hold an inference variable, on which method resolution would commit too early.
     pub open: bool,
+    /// It is taken not to be open, but comes from a function of a type that may have parameters.
+    pub presumed: bool,
     pub effects: Effects,
     /// It may run the user's code through an operator, a destructor, or a method that only convention calls harmless.
     pub overloaded: bool,
@@ -65,6 +67,7 @@ impl Facts {
     /// Adds what holds for a part. The kind stays.
     pub fn absorb(&mut self, part: &Self) {
         self.open |= part.open;
+        self.presumed |= part.presumed;
         self.effects = self.effects.max(part.effects);
         self.overloaded |= part.overloaded;
         self.temporaries |= part.temporaries;

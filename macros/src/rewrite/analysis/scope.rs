@@ -22,6 +22,7 @@ pub struct Local {
     pub kind: Kind,
     pub holding: Holding,
     pub open: bool,
+    pub presumed: bool,
     pub mutable: bool,
     pub parameter: bool,
     /// Declared without a value.

@@ -17,6 +17,9 @@ const OPERATOR_TRAITS: &str = "Add* Sub* Mul* Div* Rem* Neg Not BitAnd* BitOr* B
 /// Traits of the `num` crates that bring all of arithmetic with them.
 const NUMBER_TRAITS: &str = "Float* Real* Num NumOps NumAssign* NumRef PrimInt Integer Signed Unsigned";
 
+/// Those that also bring the compound assignments.
+const ASSIGNING_TRAITS: &str = "NumAssign* RealField";
+
 pub struct Types {
     pub parameters: HashSet<String>,
     /// Every name in the generics, and how often it occurs there.
@@ -84,8 +87,9 @@ impl Types {
 
     /// Whether an operator is likely to exist: the bounds provide it, or are not where operators come from.
     pub fn suggest_operator(&self, operator_trait: &str) -> bool {
+        let granting = if operator_trait.ends_with("Assign") { ASSIGNING_TRAITS } else { NUMBER_TRAITS };
         self.bound_by(operator_trait)
-            || self.bounds.keys().any(|bound| listed(NUMBER_TRAITS, bound))
+            || self.bounds.keys().any(|bound| listed(granting, bound))
             || !self.bounds.keys().any(|bound| listed(OPERATOR_TRAITS, bound))
     }
 

@@ -62,7 +62,8 @@ impl Walker<'_> {
         };
         let effects = if constructs || kind != Kind::Unknown { Effects::Moves } else { Effects::Any };
         let facts = callee.and(&arguments).with_kind(kind).with_effects(effects);
-        let facts = Facts { open: facts.open && !explicit || undecided, ..facts };
+        let presumed = facts.presumed || !decided && shape::is_capitalised(&owner);
+        let facts = Facts { open: facts.open && !explicit || undecided, presumed, ..facts };
         match change.filter(|_| owner.is_empty()) {
             Some(change) => self.some(call, change, facts, at),
             None => facts.into(),

@@ -30,12 +30,18 @@ impl Walker<'_> {
     pub(super) fn bind_typed(&mut self, pattern: &Pat, spelled: &Type, whole: Local) {
         let (kind, holding) = self.types.classify(spelled);
         let open = whole.open && types::spells(spelled, |word| word == "_");
-        self.bind(pattern, Local { kind, holding, open, ..whole });
+        self.bind(pattern, Local { kind, holding, open, presumed: false, ..whole });
     }
 
     /// A variable that holds, or is part of, a value with these facts.
     pub(super) fn local_from(facts: &Facts) -> Local {
-        Local { kind: facts.kind, open: facts.open, lent_until: facts.lent_until, ..Local::default() }
+        Local {
+            kind: facts.kind,
+            open: facts.open,
+            presumed: facts.presumed,
+            lent_until: facts.lent_until,
+            ..Local::default()
+        }
     }
 
     pub fn local(&self, expression: &Expr) -> Option<(Ident, Local)> {
@@ -50,7 +56,7 @@ impl Walker<'_> {
                 ..Facts::default()
             };
         };
-        let mut facts = Facts { open: local.open, ..Facts::of_kind(local.kind) };
+        let mut facts = Facts { open: local.open, presumed: local.presumed, ..Facts::of_kind(local.kind) };
         if !local.is_plain() && local.holding != Holding::Shared {
             facts.lent_until = local.last_use.max(local.lent_until);
             let reassigned = local.holding == Holding::Owned || local.mutable;

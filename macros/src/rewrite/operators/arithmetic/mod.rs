@@ -47,8 +47,9 @@ impl Walker<'_> {
             .filter_map(|&other| {
                 let bound = format!("{other:?}{}", if assigns { "Assign" } else { "" });
                 let likely = kinds == [Kind::Scalar; 2] || self.types.suggest_operator(&bound);
-                // Type ids see through generics, to operators that the bounds do not grant.
-                (likely || !left.facts.open && !right.facts.open)
+                // Type ids see through generics, to operators that the bounds do not grant. And on a type
+                // that proves to be open, the compiler would choose the operator and then miss it.
+                (likely || [left, right].iter().all(|side| !side.facts.open && !side.facts.presumed))
                     .then_some((other, !likely || kinds.contains(&Kind::Named)))
             })
             .collect()
