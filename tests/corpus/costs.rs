@@ -51,27 +51,25 @@ pub fn build(published: &Crate) -> bool {
 pub fn overhead() -> bool {
     let project = package("workloads", include_str!("../fixtures/workloads.rs"));
     let times = project.root.with_extension("times");
-    let best = |arguments: &str, mutated: bool| {
+    let ways = [
+        ("test --lib -- --test-threads 1", false),
+        ("test --lib --features mutation -- --test-threads 1", false),
+        ("test --features mutation --test mutation -- is_mutated --unconfined --no-shortcuts --no-doc", true),
+    ];
+    let mut best = ways.map(|_| std::collections::BTreeMap::new());
+    // They take turns, since the machine's speed drifts.
+    for way in (0..ways.len()).cycle().take(3 * ways.len()) {
+        let (arguments, mutated) = ways[way];
         std::fs::write(&times, "").unwrap();
-        for _ in 0..3 {
-            mutandis_tests::run(project.cargo_command(arguments).env("TIMES", &times)).says("test result");
-        }
-        let mut best = std::collections::BTreeMap::new();
-        for line in std::fs::read_to_string(&times)
-            .unwrap()
-            .lines()
-            .filter_map(|line| line.strip_prefix(&format!("{mutated} ")))
-        {
+        mutandis_tests::run(project.cargo_command(arguments).env("TIMES", &times)).says("test result");
+        let log = std::fs::read_to_string(&times).unwrap();
+        for line in log.lines().filter_map(|line| line.strip_prefix(&format!("{mutated} "))) {
             let (name, seconds) = line.split_once(' ').unwrap();
-            let least = best.entry(name.to_owned()).or_insert(f64::MAX);
+            let least = best[way].entry(name.to_owned()).or_insert(f64::MAX);
             *least = seconds.parse::<f64>().unwrap().min(*least);
         }
-        best
-    };
-    let plain = best("test --lib -- --test-threads 1", false);
-    let detached = best("test --lib --features mutation -- --test-threads 1", false);
-    let judged =
-        best("test --features mutation --test mutation -- is_mutated --unconfined --no-shortcuts --no-doc", true);
+    }
+    let [plain, detached, judged] = best;
     let within = plain.iter().filter(|&(name, plain)| {
         let (detached, judged) = (detached[name] / plain, judged[name] / plain);
         println!("{name:<12} {plain:.2} s; {detached:.2} times that with the feature, {judged:.2} in the harness; target: 1.5");
