@@ -93,22 +93,25 @@ pub fn set_up(manifest: &str, package: &Package, origin: &Origin) -> Result<Opti
     Ok((after != before).then(|| format!("{mark}{}", with_endings_of(original, &after))))
 }
 
+pub fn is_harness_target(target: &dyn TableLike) -> bool {
+    target.get("name").and_then(Item::as_str) == Some("mutation")
+}
+
 fn add_test_target(document: &mut DocumentMut, package: &Package) -> Result<()> {
     // In edition 2015, naming one test stops cargo from finding the others.
     if package.is_edition_2015 && !document.contains_key("test") {
         table(document, "package")?.entry("autotests").or_insert(value(true));
     }
-    let is_ours = |target: &dyn TableLike| target.get("name").and_then(Item::as_str) == Some("mutation");
     let fields = [
         ("name", Value::from("mutation")),
         ("harness", false.into()),
         ("required-features", Array::from_iter(["mutation"]).into()),
     ];
     match document.entry("test").or_insert_with(toml_edit::array) {
-        Item::ArrayOfTables(targets) if targets.iter().any(|target| is_ours(target)) => {}
+        Item::ArrayOfTables(targets) if targets.iter().any(|target| is_harness_target(target)) => {}
         Item::ArrayOfTables(targets) => targets.push(Table::from_iter(fields)),
         Item::Value(Value::Array(targets))
-            if targets.iter().filter_map(Value::as_inline_table).any(|target| is_ours(target)) => {}
+            if targets.iter().filter_map(Value::as_inline_table).any(|target| is_harness_target(target)) => {}
         Item::Value(Value::Array(targets)) => targets.push(InlineTable::from_iter(fields)),
         _ => bail!("`test` is not a list of targets"),
     }

@@ -3,9 +3,10 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use toml_edit::{DocumentMut, Item, TableLike, Value, value};
+use toml_edit::{DocumentMut, Item, Value, value};
 
 use super::Changes;
+use super::manifest::is_harness_target;
 use crate::package::Package;
 use crate::text;
 
@@ -20,7 +21,6 @@ fn edit(manifest: PathBuf, changes: &mut Changes, change: impl FnOnce(&mut Docum
 /// Takes the harness, which is slow to build, out of the `changes` that set a package up.
 pub fn leave_out_harness(package: &Package, changes: &mut Changes) -> Result<()> {
     changes.remove(&package.root.join("tests").join("mutation.rs"));
-    let is_ours = |target: &dyn TableLike| target.get("name").and_then(Item::as_str) == Some("mutation");
     edit(package.manifest(), changes, |document| {
         if let Some(feature) = document["features"]["mutation"].as_array_mut() {
             feature.retain(|entry| !entry.as_str().is_some_and(|entry| entry.contains("mutandis-harness")));
@@ -31,9 +31,9 @@ pub fn leave_out_harness(package: &Package, changes: &mut Changes) -> Result<()>
         }
         document["dependencies"].as_table_like_mut().map(|dependencies| dependencies.remove("mutandis-harness"));
         match document.get_mut("test") {
-            Some(Item::ArrayOfTables(targets)) => targets.retain(|target| !is_ours(target)),
+            Some(Item::ArrayOfTables(targets)) => targets.retain(|target| !is_harness_target(target)),
             Some(Item::Value(Value::Array(targets))) => {
-                targets.retain(|target| !target.as_inline_table().is_some_and(|target| is_ours(target)));
+                targets.retain(|target| !target.as_inline_table().is_some_and(|target| is_harness_target(target)));
             }
             _ => {}
         }
