@@ -97,9 +97,10 @@ fn report(json: &Value) -> Option<Report> {
     let warning = |one: &Value| {
         Some(Warning { file: string(&one["file"])?, line: number(&one["line"])?, text: string(&one["text"])? })
     };
+    let amounts: HashMap<String, u64> = serde_json::from_value(json["performance"].clone()).ok()?;
     let mut performance = Performance::default();
     for (name, amount) in performance.fields() {
-        *amount = json["performance"][name].as_u64().unwrap_or_default();
+        *amount = amounts.get(name).copied().unwrap_or_default();
     }
     Some(Report {
         config: config(&json["config"])?,
