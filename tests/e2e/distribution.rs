@@ -28,14 +28,14 @@ fn it_works_from_a_git_url() {
     let repository = tempfile::tempdir().unwrap();
     copy_checkout(repository.path());
     commit_all(repository.path(), "sources");
-    let fixture = Fixture::plain("from_git", 2024, "", ADULT);
+    let fixture = Fixture::plain("from_git", 2024, "", ADULT).isolated();
     fixture.mutandis(&format!("init --source file://{}", repository.path().display())).succeeds();
     fixture.cargo("test --features mutation").exits(101).says("(file://").says("age >= 18");
 }
 
 #[test]
 fn it_works_from_the_packaged_crates() {
-    let fixture = Fixture::plain("from_crates", 2024, "", ADULT);
+    let fixture = Fixture::plain("from_crates", 2024, "", ADULT).isolated();
     let (sources, unpacked) = (fixture.folder.path().join("sources"), fixture.folder.path().join("unpacked"));
     copy_checkout(&sources);
     std::fs::create_dir(&unpacked).unwrap();

@@ -1,6 +1,7 @@
 //! Throwaway packages. They share a target folder, so each needs a name of its own.
 
 use std::collections::BTreeMap;
+use std::fs::{self, DirEntry};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
@@ -53,6 +54,28 @@ impl std::ops::Deref for Fixture {
     }
 }
 
+impl Drop for Fixture {
+    /// Each package builds some 70 MB, which no other can use. `cargo clean -p` would take the others' harnesses too.
+    fn drop(&mut self) {
+        let built = self.target.join("debug");
+        let entries = |folder: &str| built.join(folder).read_dir().into_iter().flatten().flatten();
+        let is_own = |name: &str| name.replace('-', "_") == self.name.replace('-', "_");
+        // Cargo names a unit's files NAME-HASH, and its fingerprint PACKAGE-HASH.
+        let parts = |entry: &DirEntry| {
+            let path = entry.path();
+            let (name, hash) = path.file_name()?.to_str()?.split('.').next()?.rsplit_once('-')?;
+            Some((is_own(name), hash.to_owned()))
+        };
+        let own = entries(".fingerprint").filter_map(|entry| parts(&entry)).filter(|&(is_own, _)| is_own);
+        let hashes: Vec<_> = own.map(|(_, hash)| hash).collect();
+        let all = [".fingerprint", "deps", "incremental"].into_iter().flat_map(entries);
+        let own = all.filter(|entry| parts(entry).is_some_and(|(is_own, hash)| is_own || hashes.contains(&hash)));
+        for path in own.map(|entry| entry.path()).chain([self.target.join("mutandis").join(&self.name)]) {
+            let _ = fs::remove_file(&path).or_else(|_| fs::remove_dir_all(&path));
+        }
+    }
+}
+
 /// Spells out each `#[mutate]` or `#[mutate(..)]` that has a line to itself.
 pub fn annotate(source: &str) -> String {
     let spell_out = |line: &str| match line.trim().strip_prefix("#[mutate").and_then(|rest| rest.strip_suffix(']')) {
@@ -73,9 +96,15 @@ impl Fixture {
             format!("[package]\nname = \"{name}\"\nversion = \"0.1.0\"\nedition = \"{edition}\"\n{more}"),
         );
         // The same versions for all, so that the dependencies are built once.
-        project.write("Cargo.lock", std::fs::read(checkout().join("Cargo.lock")).unwrap());
+        project.write("Cargo.lock", fs::read(checkout().join("Cargo.lock")).unwrap());
         project.write("src/lib.rs", annotate(library).replace("CRATE", name));
         Self { project, folder }
+    }
+
+    /// For a package that shares no build with the others.
+    pub fn isolated(mut self) -> Self {
+        self.project.target = self.folder.path().join("target");
+        self
     }
 
     pub fn set_up(self) -> Self {
@@ -98,6 +127,6 @@ impl Fixture {
             .into_iter()
             .map(Result::unwrap)
             .filter(|entry| entry.file_type().is_file());
-        entries.map(|entry| (entry.path().to_owned(), std::fs::read(entry.path()).unwrap())).collect()
+        entries.map(|entry| (entry.path().to_owned(), fs::read(entry.path()).unwrap())).collect()
     }
 }
