@@ -30,6 +30,9 @@ use crate::verdict::{TestRef, Verdict};
 /// Naming a function to the probe costs each test a little.
 const MOST_WATCHED: usize = 32;
 
+/// Fork servers that hold up to 8 MiB of copies each.
+const MOST_PACKED: usize = 64;
+
 #[derive(Default, Clone, Copy)]
 pub struct Times {
     pub baseline: Duration,
@@ -123,6 +126,8 @@ impl Session {
                 shows_output: arguments.replay.is_some(),
                 // Other readers fall back on the usual folders.
                 skips_terminfo: !arguments.no_shortcuts && !self.artifacts.has_library("term"),
+                packs_servers: !arguments.no_shortcuts
+                    && self.artifacts.tests.len() * arguments.threads() <= MOST_PACKED,
                 grants: arguments.grants.clone(),
                 scratch: self.scratch.path().into(),
                 shapes: self.functions.iter().map(|function| function.shape).collect(),

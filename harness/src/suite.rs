@@ -28,7 +28,7 @@ pub struct Test {
 #[derive(Clone, Copy, PartialEq)]
 pub enum Style {
     /// Chosen by name. A binary that does not link the runtime cannot be a fork server.
-    Libtest { has_runtime: bool },
+    Libtest { has_runtime: bool, siblings: usize },
     /// A program of its own, such as a doctest or a test with `harness = false`.
     Program { number: Option<usize>, should_panic: bool },
 }
@@ -83,9 +83,10 @@ pub fn discover(binaries: &[Binary], project: &Project, scratch: &Scratch) -> Re
             package,
         };
         match libtest::listed(&rest) {
-            Some(names) => tests.extend(
-                names.into_iter().map(|name| test(name, Style::Libtest { has_runtime: rest.len() < output.len() })),
-            ),
+            Some(names) => {
+                let style = Style::Libtest { has_runtime: rest.len() < output.len(), siblings: names.len() };
+                tests.extend(names.into_iter().map(|name| test(name, style)));
+            }
             None => tests.push(test(source, Style::Program { number: None, should_panic: false })),
         }
     }

@@ -23,6 +23,9 @@ pub struct Settings {
     pub shows_output: bool,
     /// Whether libtest is kept from reading the terminal's description, which takes a tenth of a short run.
     pub skips_terminfo: bool,
+    /// Whether fork servers may spend memory on quicker children.
+    #[cfg_attr(not(target_os = "linux"), expect(dead_code, reason = "there are none"))]
+    pub packs_servers: bool,
     /// What the user lets tests write to.
     pub grants: Vec<PathBuf>,
     pub scratch: PathBuf,

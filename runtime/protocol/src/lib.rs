@@ -34,6 +34,10 @@ pub const ENTRY_MARK: char = '\u{1d}';
 /// The first argument of a test binary that should become a fork server.
 pub const SERVE_ARGUMENT: &str = "--mutandis-serve";
 
+/// Later arguments, which let a fork server spend memory on quicker children: for its code, and for a long list of tests.
+pub const PACK_ARGUMENT: &str = "--mutandis-pack";
+pub const WIDEN_ARGUMENT: &str = "--mutandis-widen";
+
 /// The fork server's greeting, if it can serve.
 pub const READY: u8 = 1;
 

@@ -6,7 +6,7 @@ use std::io;
 use std::path::Path;
 use std::process::Command;
 
-use mutandis_protocol::{BOARD_VARIABLE, SERVE_ARGUMENT};
+use mutandis_protocol::{BOARD_VARIABLE, PACK_ARGUMENT, SERVE_ARGUMENT, WIDEN_ARGUMENT};
 
 use super::launcher;
 use super::server::Server;
@@ -20,6 +20,9 @@ const MOST_SERVERS: usize = 200;
 
 /// A doctest gets a server after so many runs, which cost about as much as starting one.
 const RUNS_BEFORE_FORKING: usize = 3;
+
+/// With so many tests in its binary, a run touches enough of the heap to pay for clearing a huge page.
+const TESTS_TO_WIDEN: usize = 600;
 
 pub struct Job<'a> {
     pub test: &'a Test,
@@ -67,7 +70,7 @@ impl Servers {
         }
         let slot = self.slots.entry(program.into()).or_default();
         let is_due = || match test.style {
-            Style::Libtest { has_runtime } => slot.runs == 0 && has_runtime,
+            Style::Libtest { has_runtime, .. } => slot.runs == 0 && has_runtime,
             Style::Program { .. } => {
                 test.source == DOCTESTS && slot.runs == RUNS_BEFORE_FORKING && links_runtime(&test.executable)
             }
@@ -77,6 +80,10 @@ impl Servers {
             let mut command = prepare(Command::new(program))?;
             // Each child puts its own arguments in place of these.
             command.args([SERVE_ARGUMENT; MOST_ARGUMENTS]);
+            // A test's probe runs in such a server too, so one that minds ends up on another leash. A doctest's does not.
+            if let (Style::Libtest { siblings, .. }, true) = (test.style, settings.packs_servers) {
+                command.arg(PACK_ARGUMENT).args((siblings >= TESTS_TO_WIDEN).then_some(WIDEN_ARGUMENT));
+            }
             slot.server = Server::start(command)?;
             self.started += 1;
         }
