@@ -49,6 +49,33 @@ pub struct Function {
     link: OnceLock<Option<Link>>,
 }
 
+/// For each bit of a mask, whether it is clear. A site compiles more quickly with a field than with arithmetic.
+#[repr(C)]
+#[rustfmt::skip]
+pub struct Idle(
+    pub bool, pub bool, pub bool, pub bool, pub bool, pub bool, pub bool, pub bool,
+    pub bool, pub bool, pub bool, pub bool, pub bool, pub bool, pub bool, pub bool,
+    pub bool, pub bool, pub bool, pub bool, pub bool, pub bool, pub bool, pub bool,
+    pub bool, pub bool, pub bool, pub bool, pub bool, pub bool, pub bool, pub bool,
+);
+
+#[inline]
+pub extern "C" fn idle(mask: u32) -> Idle {
+    static CLEAR: [u64; 256] = {
+        let (mut table, mut bit) = ([[0; 8]; 256], 0);
+        while bit < 8 * 256 {
+            table[bit / 8][bit % 8] = (!(bit / 8) >> (bit % 8) & 1) as u8;
+            bit += 1;
+        }
+        // SAFETY: any bytes are an integer.
+        unsafe { std::mem::transmute::<[[u8; 8]; 256], _>(table) }
+    };
+    let mask = mask as usize;
+    let flags = [CLEAR[mask & 0xff], CLEAR[mask >> 8 & 0xff], CLEAR[mask >> 16 & 0xff], CLEAR[mask >> 24]];
+    // SAFETY: each byte is 0 or 1.
+    unsafe { std::mem::transmute(flags) }
+}
+
 pub(crate) struct Link {
     board: &'static Board,
     place: usize,

@@ -10,6 +10,9 @@ use syn::{Expr, Ident, Stmt};
 /// Must equal `SITE_BITS` in the runtime. Above them, a mask has the turns that a loop may make before it reports.
 const SITE_BITS: u32 = 26;
 
+/// So many of a function's sites test the mask itself. The rest read a flag, which is quicker to compile but takes a call to prepare.
+const UNFLAGGED_SITES: u32 = 2;
+
 pub fn generated_at(span: Span) -> Span {
     Span::call_site().located_at(span)
 }
@@ -29,9 +32,14 @@ pub fn take(expression: &mut Expr) -> Expr {
 }
 
 /// Opens a function, closure or async block. Each reads the mask for itself, so none captures it.
-pub fn prologue(loops: usize) -> Stmt {
+pub fn prologue(loops: usize) -> TokenStream {
     let turns = (0..loops).map(turns).map(|turns| quote!(let mut #turns = __mutandis_mask >> #SITE_BITS;));
-    statement(quote!(let mut __mutandis_mask = __MUTANDIS.enter(); #(#turns)*))
+    quote!(let mut __mutandis_mask = __MUTANDIS.enter(); #(#turns)*)
+}
+
+/// Follows the prologue, in code that may hold any of the function's first so many sites.
+pub fn flags(sites: u32) -> Option<TokenStream> {
+    (sites > UNFLAGGED_SITES).then(|| quote!(let mut __mutandis_idle = ::mutandis::__private::idle(__mutandis_mask);))
 }
 
 /// Runs the statements `plain` in place of `rewritten` if no site needs a look.
@@ -49,12 +57,16 @@ fn turns(nth: usize) -> Ident {
 }
 
 /// Opens the body of a loop, the `nth` in its function or closure. The low half of its variable counts down.
-pub fn turn(nth: usize, counter: u32) -> Stmt {
+pub fn turn(nth: usize, counter: u32, sites: u32) -> Stmt {
     let turns = turns(nth);
+    let mask = (sites > 0).then(|| quote!(__mutandis_mask = __MUTANDIS.mask();));
+    let flags =
+        (sites > UNFLAGGED_SITES).then(|| quote!(__mutandis_idle = ::mutandis::__private::idle(__mutandis_mask);));
     statement(quote! {
         if #turns & 0xffffu32 == 0u32 {
             #turns = __MUTANDIS.tick(#counter, #turns);
-            __mutandis_mask = __MUTANDIS.mask();
+            #mask
+            #flags
         }
         #turns = #turns.wrapping_sub(1u32);
     })
@@ -76,7 +88,11 @@ impl ToTokens for Switch {
 impl Switch {
     /// True unless this site may be probed or mutated: all that a site costs on the fast path.
     pub fn idle(self) -> TokenStream {
-        let bit = Literal::u32_suffixed(1 << (self.site % SITE_BITS));
+        if self.site >= UNFLAGGED_SITES {
+            let flag = Literal::u32_unsuffixed(self.site % SITE_BITS);
+            return quote_spanned!(self.span=> __mutandis_idle.#flag);
+        }
+        let bit = Literal::u32_suffixed(1 << self.site);
         quote_spanned!(self.span=> __mutandis_mask & #bit == 0u32)
     }
 

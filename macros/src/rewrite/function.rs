@@ -44,7 +44,7 @@ pub fn rewrite(attributes: &[Attribute], signature: &Signature, body: &mut Block
     let matches = if only_budgets.is_some() { Matches::default() } else { Matches::find(signature, body, &mut table) };
     let mut walker = Walker::new(table, signature, body, around, only_budgets.is_some());
     walker.matches = matches;
-    let (prologue, replacement) = walker.function(signature, body);
+    let (prologue, opening) = walker.function(signature, body);
     let table = walker.table;
 
     if has_items {
@@ -52,7 +52,7 @@ pub fn rewrite(attributes: &[Attribute], signature: &Signature, body: &mut Block
         let block = Block { brace_token: body.brace_token, stmts: std::mem::take(&mut body.stmts) };
         body.stmts.push(Stmt::Expr(Expr::Block(ExprBlock { attrs: Vec::new(), label: None, block }), None));
     }
-    body.stmts.splice(0..0, replacement);
+    body.stmts.splice(0..0, opening);
     if let Some(plain) = twin.and_then(|twin| twin.finish(signature, &table, around)) {
         body.stmts = vec![emit::unless_idle(body, &plain)];
     }

@@ -2,6 +2,7 @@
 //!
 //! A description is a list of records, each a list of fields. The harness's `listing` module reads it.
 
+use std::collections::HashMap;
 use std::fmt::{Display, Write};
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::PathBuf;
@@ -76,6 +77,8 @@ pub struct Table {
     sites: u32,
     counters: u32,
     conditions: Vec<TokenStream>,
+    /// By their spelling, so that each is compiled once.
+    condition_numbers: HashMap<String, usize>,
     /// The `cfg` predicates around the code being walked.
     pub predicates: Vec<TokenStream>,
 }
@@ -91,7 +94,8 @@ impl Table {
 
     /// A table for a walk that only adds budgets. Counter 0 counts calls.
     pub fn blank(file: PathBuf, name: String) -> Self {
-        let (identity, body, selection, withdrawn, records, conditions, predicates) = Default::default();
+        let (identity, body, selection, withdrawn, records, conditions, condition_numbers, predicates) =
+            Default::default();
         Self {
             file,
             name,
@@ -103,6 +107,7 @@ impl Table {
             sites: 0,
             counters: 1,
             conditions,
+            condition_numbers,
             predicates,
         }
     }
@@ -199,8 +204,11 @@ impl Table {
         if terms.is_empty() {
             return String::new();
         }
-        self.conditions.push(quote!(#(#terms)&*));
-        (self.conditions.len() - 1).to_string()
+        let condition = quote!(#(#terms)&*);
+        let next = self.condition_numbers.len();
+        let number = *self.condition_numbers.entry(condition.to_string()).or_insert(next);
+        self.conditions.extend((number == next).then_some(condition));
+        number.to_string()
     }
 
     fn record(&mut self, fields: &[&dyn Display]) {

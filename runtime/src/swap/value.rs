@@ -11,6 +11,7 @@ use std::rc::Rc;
 use std::sync::{Arc, Mutex};
 
 use super::unfit;
+use crate::switch::Function;
 
 pub trait Make<T> {
     fn make() -> T;
@@ -27,10 +28,30 @@ impl<R: Make<T>, T> Candidate<R, T> {
     }
 }
 
+impl<T> Candidate<Zero, T>
+where
+    Zero: Make<T>,
+    One: Make<T>,
+    MinusOne: Make<T>,
+{
+    /// `numbers` has an `i8` for each variant, the first lowest.
+    pub fn make_number(numbers: u64, function: &Function) -> T {
+        match (numbers >> (8 * (function.variant() - 1))) as i8 {
+            0 => Zero::make(),
+            1 => One::make(),
+            _ => MinusOne::make(),
+        }
+    }
+}
+
 pub trait UnfitCandidate<T> {
     const FITS: bool = false;
 
     fn make_value() -> T {
+        unfit()
+    }
+
+    fn make_number(_: u64, _: &Function) -> T {
         unfit()
     }
 }

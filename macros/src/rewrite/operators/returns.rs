@@ -76,7 +76,7 @@ impl Results {
     }
 
     fn mutant(&self, value: &Value, operator: Operator, edit: Edit) -> Mutant {
-        let recipe = &value.recipe;
+        let recipe = value.kin();
         let fits =
             self.detached.as_ref().map(|detached| quote!(<::mutandis::__private::Candidate<#recipe, #detached>>::FITS));
         Mutant::new(operator, edit).doubtful_if(value.doubtful && fits.is_none()).requiring(fits)
@@ -185,7 +185,7 @@ impl Walker<'_> {
         let edit = |spelling: &str| Edit::whole(extent, format!("{{ {spelling} }}"));
         let span = emit::generated_at(signature.ident.span());
         let (sole, mut numbers) = (shape::tail(body).filter(|_| body.stmts.len() == 1), Vec::new());
-        let (mutants, results): (Vec<_>, Vec<_>) = match returns {
+        let (mutants, mut results): (Vec<_>, Vec<_>) = match returns {
             Returns::Unit if !noise::is_quiet_block(body) => {
                 (vec![Mutant::new(Operator::Body, Edit::whole(extent, "{}"))], vec![quote!(())])
             }
@@ -223,9 +223,16 @@ impl Walker<'_> {
         };
         let switch = self.site(signature.ident.span(), mutants.into_iter().map(Some).collect::<Vec<_>>())?;
         let mut off = switch.off();
-        if let (Returns::Values(Results { spelled, .. }), false) = (returns, numbers.is_empty()) {
+        if let (Returns::Values(Results { spelled, values, .. }), false) = (returns, numbers.is_empty()) {
             off = switch.off_by(quote_spanned!(span=> open(#switch)));
             self.frame.result = Some(ResultProbe::new(switch, spelled, &numbers));
+            if numbers.len() > 1 && values[0].is_number() {
+                let numbers = emit::packed(&numbers.iter().map(|&number| number as u8).collect::<Vec<_>>());
+                let recipe = values[0].kin();
+                results = vec![
+                    quote_spanned!(span=> <::mutandis::__private::Candidate<#recipe, #spelled>>::make_number(#numbers, &__MUTANDIS)),
+                ];
+            }
         }
         let results = results.into_iter().map(|result| quote_spanned!(span=> return #result));
         let statement = switch.select_by(off, quote!(()), results);

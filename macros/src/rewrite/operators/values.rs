@@ -43,6 +43,15 @@ impl Value {
         Self { doubtful: true, ..Self::new("Default::default()", quote!(Usual)) }
     }
 
+    pub fn is_number(&self) -> bool {
+        self.number.is_some() && self.spelling.parse::<bool>().is_err()
+    }
+
+    /// A recipe that fits the same types. Numbers share one, so that the compiler checks it once.
+    pub fn kin(&self) -> TokenStream {
+        if self.is_number() { quote!(::mutandis::__private::value::Zero) } else { self.recipe.clone() }
+    }
+
     /// `template` has `{}` in place of this value.
     fn inside(&self, template: &str, recipe: TokenStream) -> Self {
         let inner = &self.recipe;

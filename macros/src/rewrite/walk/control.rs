@@ -161,7 +161,7 @@ impl Walker<'_> {
             walker.frame.loops.pop();
             facts
         });
-        body.stmts.insert(0, emit::turn(self.frame.loops_seen, self.table.counter(keyword)));
+        body.stmts.insert(0, emit::turn(self.frame.loops_seen, self.table.counter(keyword), self.table.sites()));
         self.frame.loops_seen += 1;
         facts
     }
@@ -182,7 +182,8 @@ impl Walker<'_> {
             bulky: true,
             ..Facts::default()
         };
-        (facts, emit::prologue(inner.loops_seen))
+        let (prologue, flags) = (emit::prologue(inner.loops_seen), emit::flags(self.table.sites()));
+        (facts, emit::statement(quote::quote!(#prologue #flags)))
     }
 
     /// `adjust` may change the rewritten body.

@@ -166,8 +166,8 @@ impl<'a> Walker<'a> {
         }
     }
 
-    /// Rewrites the body, and returns the statements that must open it: its prologue, and its replacement.
-    pub fn function(&mut self, signature: &Signature, body: &mut Block) -> (Stmt, Option<Stmt>) {
+    /// Rewrites the body, and returns the statements that must open it: its prologue, and those that only its sites need.
+    pub fn function(&mut self, signature: &Signature, body: &mut Block) -> (Stmt, Vec<Stmt>) {
         for input in &signature.inputs {
             match input {
                 FnArg::Typed(typed) => {
@@ -185,7 +185,8 @@ impl<'a> Walker<'a> {
             body.stmts = vec![emit::statement(probe.around(body))];
         }
         let replacement = replacement.map(|replacement| replacement.finish(body));
-        (emit::prologue(self.frame.loops_seen), replacement)
+        let flags = emit::flags(self.table.sites()).map(emit::statement);
+        (emit::statement(emit::prologue(self.frame.loops_seen)), flags.into_iter().chain(replacement).collect())
     }
 
     fn bind_receiver(&mut self, receiver: &syn::Receiver) {
