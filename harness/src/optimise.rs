@@ -90,9 +90,13 @@ impl Optimiser<'_> {
         if *total() + unclear.iter().map(|test| most(test) - least(test)).sum() > building {
             court.pool.each(unclear.len(), court.pool.settings.threads, &|place, worker| {
                 let test @ &(probed, meetings) = unclear[place];
-                if *total() <= building
-                    && let Ok(run) = court.control(&[probed], Terms::control(probed), worker)?
-                {
+                if *total() > building {
+                    return Ok(());
+                }
+                // To find out would take longer than to build.
+                if probed.usage.busy > building {
+                    *total() += most(test) - least(test);
+                } else if let Ok(run) = court.control(&[probed], Terms::control(probed), worker)? {
                     *total() += saved(run.usage.busy, meetings).saturating_sub(least(test));
                 }
                 Ok(())
