@@ -1,7 +1,7 @@
 //! Unmutated control runs, which find the tests that fail by chance or beside each other.
 
 use std::sync::Mutex;
-use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicIsize, AtomicUsize, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
 use crate::baseline::Probed;
@@ -15,6 +15,9 @@ const MOST_ROUNDS: usize = 8;
 
 /// The further rounds may take this long, and a fiftieth of the time that judging took.
 const SPARE_TIME: Duration = Duration::from_millis(150);
+
+/// A test that passes this often under mutants has shown itself as steady as one of the further rounds would.
+const PASSES_PER_ROUND: usize = 4;
 
 /// Only ever gets worse.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -31,11 +34,14 @@ pub struct Trust {
     was_doubted: AtomicBool,
     /// Those that it has had since its standing last fell.
     rounds: AtomicUsize,
+    /// Under mutants. Below zero for good once it has failed and then passed under the same one.
+    passes: AtomicIsize,
 }
 
 impl Trust {
     pub fn new(standing: Standing) -> Self {
-        Self { standing: Mutex::new(standing), was_doubted: AtomicBool::new(false), rounds: AtomicUsize::new(0) }
+        let (was_doubted, rounds, passes) = Default::default();
+        Self { standing: Mutex::new(standing), was_doubted, rounds, passes }
     }
 
     pub fn standing(&self) -> Standing {
@@ -47,10 +53,27 @@ impl Trust {
         !self.was_doubted.swap(true, Relaxed)
     }
 
+    pub fn note_pass(&self) {
+        self.passes.fetch_add(1, Relaxed);
+    }
+
+    pub fn discount_passes(&self) {
+        self.passes.store(isize::MIN, Relaxed);
+    }
+
+    fn rounds(&self) -> usize {
+        self.rounds.load(Relaxed)
+    }
+
+    fn rounds_with_passes(&self) -> usize {
+        self.rounds() + usize::try_from(self.passes.load(Relaxed)).unwrap_or(0) / PASSES_PER_ROUND
+    }
+
     fn lower(&self, to: Standing) {
         let mut standing = self.standing.lock().expect("no thread panics with the lock");
         *standing = to.max(*standing);
         self.rounds.store(0, Relaxed);
+        self.discount_passes();
     }
 }
 
@@ -153,18 +176,16 @@ impl Court {
 
     /// Vets the tests that detected mutants, and then the `others` as time allows. Quick ones share their processes.
     pub fn vet_all<'a>(&self, detectors: Vec<&'a Probed>, others: Vec<&'a Probed>, judging: Duration) -> Result<()> {
-        let with_fewer = |rounds: usize, tests: &[&'a Probed]| {
-            plan::groups(
-                tests.iter().copied().filter(|probed| probed.trust.rounds.load(Relaxed) < rounds).collect(),
-                self.shortcuts,
-            )
-        };
-        self.vet_groups(&mut with_fewer(1, &detectors), None)?;
-        let mut detectors = with_fewer(MOST_ROUNDS, &detectors);
+        let first = detectors.iter().copied().filter(|probed| probed.trust.rounds() == 0);
+        self.vet_groups(&mut plan::groups(first.collect(), self.shortcuts), None)?;
+        let rounds = if self.shortcuts { Trust::rounds_with_passes } else { Trust::rounds };
         let deadline = Some(Instant::now() + SPARE_TIME + judging / 50);
-        (1..MOST_ROUNDS).try_for_each(|_| self.vet_groups(&mut detectors, deadline))?;
-        let mut others = with_fewer(MOST_ROUNDS, &others);
-        (0..MOST_ROUNDS).try_for_each(|_| self.vet_groups(&mut others, deadline))
+        for (mut tests, had) in [(detectors, 1), (others, 0)] {
+            tests.retain(|probed| rounds(&probed.trust) < MOST_ROUNDS);
+            let mut groups = plan::groups(tests, self.shortcuts);
+            (had..MOST_ROUNDS).try_for_each(|_| self.vet_groups(&mut groups, deadline))?;
+        }
+        Ok(())
     }
 
     /// One round for each group that fits before the deadline. Those that fail are taken out.

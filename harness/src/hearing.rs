@@ -74,6 +74,9 @@ impl Court {
             None if members[0].passed_in(&run) >= Some(tests.len()) => Hearing::Passed,
             None => self.explain(&run, &worker.board, tests[0]),
         };
+        if mutant.is_some() && matches!(hearing, Hearing::Passed) {
+            tests.iter().for_each(|probed| probed.trust.note_pass());
+        }
         Ok((hearing, run))
     }
 

@@ -101,7 +101,8 @@ impl Court {
         while !waiting.is_empty() {
             let mut batch = plan::next_batch(&mut waiting, tests, if may_share { spent } else { Duration::ZERO });
             spent += plan::STARTING + batch.iter().map(|&test| tests[test].cost).sum::<Duration>();
-            if batch.len() > 1 {
+            let is_shared = batch.len() > 1;
+            if is_shared {
                 let members: Vec<_> = batch.iter().map(|&test| &tests[test]).collect();
                 let (hearing, run) = self.run(Some(mutant), &members, Terms::usual(members[0]), worker)?;
                 if let Hearing::Passed = hearing {
@@ -115,6 +116,9 @@ impl Court {
                 (batch, may_share) = (vec![suspect], false);
             }
             let mut ruling = self.hear_one(mutant, &tests[batch[0]], worker)?;
+            if is_shared && ruling.is_none() {
+                tests[batch[0]].trust.discount_passes();
+            }
             // A mutant that slows every test would otherwise come back once for each.
             if let Some(doubtful) = ruling.take_if(|ruling| !excused.is_empty() && ruling.is_suspicion()) {
                 ruling = self.confirm(mutant, doubtful, worker)?;
@@ -186,6 +190,7 @@ impl Court {
         }
         // Either the test is unsteady, or it is the mutant that makes it fail now and then.
         let tries = control::tries(probed.usage.elapsed);
+        probed.trust.discount_passes();
         self.vet(probed, if probed.trust.doubt() { tries.div_ceil(2) } else { tries.div_ceil(8) })?;
         let mut wanted = tries.div_ceil(5);
         for _ in 0..tries {

@@ -32,6 +32,9 @@ pub fn cost(test: &Test, usage: &Usage, counts: &[(Counter, u64)]) -> Duration {
 
 /// Sorts by the time that a kill is expected to take, longest first.
 pub fn order(candidates: &mut [Reach], tests: &[Probed], function: &str, last_killer: Option<&Killer>) {
+    if candidates.len() < 2 {
+        return;
+    }
     let name = function.rsplit("::").next().unwrap_or(function);
     candidates.order_by_cached_key(|reach| {
         let probed = &tests[reach.test];
@@ -42,7 +45,7 @@ pub fn order(candidates: &mut [Reach], tests: &[Probed], function: &str, last_ki
             Effect::Same => 16,
         };
         let unlikeliness = unlikeliness * if probed.test.name.contains(name) { 1 } else { 3 };
-        std::cmp::Reverse((STARTING + probed.cost).as_nanos() * unlikeliness)
+        -((STARTING.as_nanos() + probed.cost.as_nanos()) as i128) * unlikeliness
     });
 }
 

@@ -107,7 +107,7 @@ impl Board {
     }
 
     fn number(&self, word: usize) -> usize {
-        self.words()[word].load(Relaxed) as usize
+        quick::load(&self.words()[word]) as usize
     }
 
     fn log(&self) -> &[AtomicU64] {
@@ -119,9 +119,9 @@ impl Board {
     /// allowance. Counts are exact up to `exact`, and estimates from there on.
     pub fn begin(&self, mode: Mode, headroom: u64, exact: u64) {
         for function in self.entered() {
-            for word in self.region(function).words {
-                word.store(0, Relaxed);
-            }
+            let words = self.region(function).words;
+            // SAFETY: atomics may be written through a shared reference, and between runs no process uses them.
+            unsafe { words.as_ptr().cast_mut().write_bytes(0, words.len()) };
         }
         let words = self.words();
         self.sample_slots().for_each(|slot| slot[0].store(0, Relaxed));
