@@ -16,8 +16,8 @@ const MOST_ROUNDS: usize = 8;
 /// The further rounds may take this long, and a fiftieth of the time that judging took.
 const SPARE_TIME: Duration = Duration::from_millis(150);
 
-/// A test that passes this often under mutants has shown itself as steady as one of the further rounds would.
-const PASSES_PER_ROUND: usize = 4;
+/// A pass under a mutant shows a test as steady as an unmutated one does, and a round has two.
+const PASSES_PER_ROUND: usize = 2;
 
 /// Only ever gets worse.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -176,34 +176,30 @@ impl Court {
 
     /// Vets the tests that detected mutants, and then the `others` as time allows. Quick ones share their processes.
     pub fn vet_all<'a>(&self, detectors: Vec<&'a Probed>, others: Vec<&'a Probed>, judging: Duration) -> Result<()> {
-        let first = detectors.iter().copied().filter(|probed| probed.trust.rounds() == 0);
-        self.vet_groups(&mut plan::groups(first.collect(), self.shortcuts), None)?;
+        let due = |tests: &[&'a Probed], is_due: &dyn Fn(&Trust) -> bool| {
+            plan::groups(tests.iter().copied().filter(|probed| is_due(&probed.trust)).collect(), self.shortcuts)
+        };
+        due(&detectors, &|trust| trust.rounds() == 0).iter().try_for_each(|group| self.vet_group(group))?;
         let rounds = if self.shortcuts { Trust::rounds_with_passes } else { Trust::rounds };
-        let deadline = Some(Instant::now() + SPARE_TIME + judging / 50);
-        for (mut tests, had) in [(detectors, 1), (others, 0)] {
-            tests.retain(|probed| rounds(&probed.trust) < MOST_ROUNDS);
-            let mut groups = plan::groups(tests, self.shortcuts);
-            (had..MOST_ROUNDS).try_for_each(|_| self.vet_groups(&mut groups, deadline))?;
+        let deadline = Instant::now() + SPARE_TIME + judging / 50;
+        let tests = [detectors, others];
+        for tests in tests.iter().flat_map(|tests| [tests; MOST_ROUNDS]).take_while(|_| Instant::now() < deadline) {
+            for group in due(tests, &|trust| rounds(trust) < MOST_ROUNDS) {
+                if group.iter().all(|probed| Instant::now() + probed.usage.elapsed <= deadline) {
+                    self.vet_group(&group)?;
+                }
+            }
         }
         Ok(())
     }
 
-    /// One round for each group that fits before the deadline. Those that fail are taken out.
-    fn vet_groups(&self, groups: &mut Vec<Vec<&Probed>>, deadline: Option<Instant>) -> Result<()> {
-        for group in std::mem::take(groups) {
-            let expected = group.iter().map(|probed| probed.usage.elapsed).max().unwrap_or_default();
-            match group[..] {
-                _ if deadline.is_some_and(|deadline| Instant::now() + expected > deadline) => {}
-                [probed] => self.vet(probed, 1)?,
-                _ if self.twins_pass(&group)? => {}
-                // They may only be unable to share a process, so each is tried by itself, and in earnest.
-                _ => {
-                    group.into_iter().try_for_each(|probed| self.vet(probed, MOST_ROUNDS))?;
-                    continue;
-                }
-            }
-            groups.push(group);
+    /// One round.
+    fn vet_group(&self, group: &[&Probed]) -> Result<()> {
+        match group {
+            [probed] => self.vet(probed, 1),
+            _ if self.twins_pass(group)? => Ok(()),
+            // They may only be unable to share a process, so each is tried by itself, and in earnest.
+            _ => group.iter().try_for_each(|probed| self.vet(probed, MOST_ROUNDS)),
         }
-        Ok(())
     }
 }
