@@ -20,6 +20,10 @@ pub fn values<'a>(arguments: &'a [String], flag: &'a str) -> impl Iterator<Item 
     arguments.windows(2).filter(move |pair| pair[0] == flag).map(|pair| &pair[1])
 }
 
+pub fn features(arguments: &[String]) -> impl Iterator<Item = &str> {
+    values(arguments, "--cfg").filter_map(|cfg| cfg.strip_prefix("feature=\"")?.strip_suffix('"'))
+}
+
 fn option(value: Option<impl quote::ToTokens>) -> TokenStream {
     match value {
         Some(value) => quote!(::core::option::Option::Some(#value)),
@@ -33,7 +37,7 @@ pub fn expand() -> TokenStream {
         return error.into_compile_error();
     }
     let arguments = arguments();
-    let features = values(&arguments, "--cfg").filter_map(|cfg| cfg.strip_prefix("feature=\"")?.strip_suffix('"'));
+    let features = features(&arguments);
     let target = option(values(&arguments, "--target").next());
     let operators = selection::named().map(|(name, family)| quote!((#name, #family)));
     let rules = option(package::rules().filter(|rules| !rules.files.is_empty()).map(|rules| {

@@ -36,6 +36,19 @@ fn old_editions_and_no_std_work() {
 }
 
 #[test]
+fn edits_name_nothing_that_no_std_lacks() {
+    let library = "#![cfg_attr(not(feature = \"std\"), no_std)]\nextern crate alloc;\nuse alloc::vec::Vec;\n\
+        #[mutate(only(body))]\npub fn first(all: &mut [u8]) -> &mut u8 { &mut all[0] }\n\
+        #[mutate(only(body))]\npub fn copy(all: &[u8]) -> Vec<u8> { all.to_vec() }\n\
+        #[cfg(test)] #[test] fn both() { assert_eq!((*first(&mut [7]), copy(&[7]).pop()), (7, Some(7))); }";
+    let fixture = Fixture::plain("lacking_std", 2021, "[features]\nstd = []\n", library).set_up();
+    for (features, count) in [("", 1), ("--features std", 5)] {
+        fixture.mutandis(&format!("run {features}")).succeeds();
+        fixture.mutandis("audit --all").succeeds().says(&format!("{count} agree, 0 disagree, 0 do not compile"));
+    }
+}
+
+#[test]
 fn a_misused_attribute_is_one_error_at_the_right_place() {
     let fixture = Fixture::new("misused", "");
     for (source, place, message) in [

@@ -4,6 +4,8 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::{LazyLock, Mutex};
 
+use crate::build_settings;
+
 /// The standard macros that the rewriter enters.
 pub const KNOWN_MACROS: [&str; 5] = ["vec", "format", "write", "writeln", "matches"];
 
@@ -36,4 +38,20 @@ fn redefinitions(path: &Path) -> Vec<&'static str> {
     };
     let names = named_after("macro_rules!").chain(named_after(" as "));
     names.filter_map(|name| KNOWN_MACROS.into_iter().find(|&known| known == name)).collect()
+}
+
+/// Whether an edit in this file can say `name`, from the standard prelude. Under `no_std`, only if the file does already.
+pub fn may_name(name: &str, file: &Path) -> bool {
+    static ROOT_WITHOUT_STD: LazyLock<Option<String>> = LazyLock::new(|| {
+        let arguments = build_settings::arguments();
+        let root = std::fs::read_to_string(arguments.iter().find(|argument| argument.ends_with(".rs"))?).ok()?;
+        let attribute = root.lines().find(|line| line.contains("#![") && line.contains("no_std"))?;
+        let is_lifted = build_settings::features(&arguments).any(|feature| attribute.contains(&format!("{feature:?}")));
+        (!is_lifted).then_some(root)
+    });
+    let Some(root) = &*ROOT_WITHOUT_STD else { return true };
+    let text = std::fs::read_to_string(file).unwrap_or_default();
+    let code = text.lines().map(str::trim_start).filter(|line| !line.starts_with("//"));
+    name.ends_with('!') && root.split_whitespace().collect::<String>().contains("#[macro_use]externcrate")
+        || code.take_while(|line| !line.starts_with("#[cfg(test)]")).any(|line| line.contains(name))
 }

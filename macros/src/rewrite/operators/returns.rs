@@ -13,10 +13,9 @@ use crate::rewrite::analysis::types::spells;
 use crate::rewrite::analysis::{noise, shape};
 use crate::rewrite::catalogue::Operator;
 use crate::rewrite::edit::{Edit, Extent};
-use crate::rewrite::emit;
-
 use crate::rewrite::table::Mutant;
 use crate::rewrite::walk::{Outcome, Position, Walker};
+use crate::rewrite::{emit, source};
 
 /// The traits that the runtime's `Substitute` passes on.
 const SUBSTITUTE_TRAITS: &str = "Iterator DoubleEndedIterator ExactSizeIterator FusedIterator Clone Debug Send Sync";
@@ -48,6 +47,10 @@ impl Results {
         }
         let owner = &walker.around.owner;
         let mut values = values::of(spelled, owner);
+        let is_in_scope = |name| source::may_name(name, &walker.table.file);
+        values.retain(|value| {
+            ["Box", "vec!"].into_iter().all(|name| !value.spelling.contains(name) || is_in_scope(name))
+        });
         for value in &mut values {
             value.doubtful &= !walker.types.bound_by("Default");
         }
