@@ -63,10 +63,12 @@ fn shards_merge_into_the_whole() {
     refuses("parts/1 parts/3").says("missing shards: 2/3");
     refuses("parts parts/2").says("are both shard 2/3");
     refuses("parts Cargo.toml").says("Cargo.toml");
-    let mut damaged = Report::read(&fixture.root.join("parts/3/report.json")).json;
-    damaged["performance"]["setup"] = "soon".into();
-    fixture.write("damaged/report.json", damaged.to_string());
-    refuses("parts/1 parts/2 damaged").says("is not a report of mutandis");
+    for (section, key) in [("performance", "setup"), ("config", "doctests")] {
+        let mut damaged = Report::read(&fixture.root.join("parts/3/report.json")).json;
+        damaged[section][key] = "soon".into();
+        fixture.write("damaged/report.json", damaged.to_string());
+        refuses("parts/1 parts/2 damaged").says("is not a report of mutandis");
+    }
     let other = |arguments: &str| fixture.mutants(&format!("{arguments} --report-dir other"));
     other("--shard 3/4");
     refuses("parts/1 parts/2 other").says("different numbers of shards");

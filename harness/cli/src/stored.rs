@@ -57,16 +57,23 @@ fn entry(file: &str, source: &Source, mutant: &Value, tests: usize) -> Option<En
     })
 }
 
+/// A setting that is missing has its default.
 fn config(json: &Value) -> Option<Config> {
-    let words = |key: &str| list(&json[key]).filter_map(string).collect();
-    json.is_object().then(|| Config {
-        package: string(&json["package"]).unwrap_or_default(),
-        features: words("features"),
-        cargo_arguments: words("cargoArguments"),
-        doctests: json["doctests"] != false,
-        test_packages: words("testPackages"),
-        matrix: json["matrix"] == true,
-        tests: string(&json["tests"]).unwrap_or_default(),
+    // Each use has its own type, which only serde could name.
+    macro_rules! setting {
+        ($key:literal, $default:expr) => {
+            serde_json::from_value::<Option<_>>(json[$key].clone()).ok()?.unwrap_or($default)
+        };
+    }
+    json.as_object()?;
+    Some(Config {
+        package: setting!("package", String::new()),
+        features: setting!("features", Vec::new()),
+        cargo_arguments: setting!("cargoArguments", Vec::new()),
+        doctests: setting!("doctests", true),
+        test_packages: setting!("testPackages", Vec::new()),
+        matrix: setting!("matrix", false),
+        tests: setting!("tests", String::new()),
     })
 }
 
