@@ -75,6 +75,27 @@ fn only_tests_that_can_tell_are_run(backend: &str) {
     assert!(fixture.report().find("f", "n > 18", "n >= 18").reason.contains("never 18"));
 }
 
+/// A fork server runs from a copy of its code, and with many tests gives each run a larger heap.
+#[cfg(target_os = "linux")]
+#[test]
+fn the_memory_of_a_fork_server_changes_no_verdict() {
+    let library = r#"
+        #[mutate(only(boolean))]
+        pub fn f() -> [bool; 3] { [true, true, true] }
+        #[test] fn finds_its_own_file() {
+            let (maps, own) = (std::fs::read_to_string("/proc/self/maps").unwrap(), std::env::current_exe().unwrap());
+            assert!(maps.lines().any(|line| line.contains("r-xp") && line.ends_with(own.to_str().unwrap())) && f()[0]);
+        }
+        #[test] fn allocates_on_threads() {
+            let filling = [1, 3 << 20, 40 << 20].map(|length| std::thread::spawn(move || vec![f()[1]; length]));
+            assert!(filling.into_iter().all(|thread| thread.join().unwrap().pop().unwrap()));
+        }
+    "#;
+    let others: String = (0..600).map(|n| format!("#[test] fn t{n}() {{ f(); }}\n")).collect();
+    let fixture = Fixture::new("packed_server", &format!("{library}{others}"));
+    fixture.mutants("--no-doc").says("2 killed, 0 runaway, 0 timeout, 1 survived").never_says("flaky");
+}
+
 #[test]
 fn a_value_that_comes_late_in_a_long_test_still_infects() {
     let library = "#[mutate(only(boundary))]\n\
