@@ -72,6 +72,12 @@ pub fn object(members: &[Member]) -> Written {
     Written(write(&nojson::object(|object| members.iter().try_for_each(|(name, value)| object.member(name, value)))))
 }
 
+/// An object that has each of the `optional` members only if it applies.
+pub fn object_with(members: &[Member], optional: &[(bool, Member)]) -> Written {
+    let applying = optional.iter().filter_map(|&(applies, member)| applies.then_some(member));
+    object(&members.iter().copied().chain(applying).collect::<Vec<_>>())
+}
+
 /// An object whose names are not fixed.
 pub fn table(entries: &[(&str, Written)]) -> Written {
     object(&entries.iter().map(|(name, value)| (*name, value as _)).collect::<Vec<_>>())

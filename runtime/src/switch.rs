@@ -6,7 +6,9 @@
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU64, Ordering::*};
 
-use crate::protocol::{Board, CALL_COUNTER, Ending, Mode, PROBING, Region, Sample, Value, quick, threads};
+use crate::protocol::{
+    Board, CALL_COUNTER, Ending, Mode, PROBING, Region, Sample, Value, by_processor, quick, threads,
+};
 use crate::session;
 
 /// The bits of a mask that stand for sites. The six above them say after how many turns a loop
@@ -119,30 +121,30 @@ impl Function {
     #[inline(always)]
     pub fn enter(&self) -> u32 {
         let mut fuel: u64;
-        #[cfg(all(target_arch = "x86_64", target_pointer_width = "64", not(miri)))]
-        // SAFETY: these are the load and the store of the other branch.
-        unsafe {
-            std::arch::asm!(
-                "mov {fuel}, [{word}]",
-                "mov {rest}, {fuel}",
-                "sub {rest}, {call}",
-                "js 2f",
-                "mov [{word}], {rest}",
-                "2:",
-                word = in(reg) &self.fuel,
-                fuel = out(reg) fuel,
-                rest = out(reg) _,
-                call = const ONE_CALL,
-                options(nostack),
-            );
-        }
-        #[cfg(not(all(target_arch = "x86_64", target_pointer_width = "64", not(miri))))]
-        {
-            fuel = self.fuel.load(Acquire);
-            if fuel as i64 >= ONE_CALL as i64 {
-                self.fuel.store(fuel - ONE_CALL, Release);
+        by_processor!(
+            // SAFETY: these are the load and the store of the portable form.
+            unsafe {
+                std::arch::asm!(
+                    "mov {fuel}, [{word}]",
+                    "mov {rest}, {fuel}",
+                    "sub {rest}, {call}",
+                    "js 2f",
+                    "mov [{word}], {rest}",
+                    "2:",
+                    word = in(reg) &self.fuel,
+                    fuel = out(reg) fuel,
+                    rest = out(reg) _,
+                    call = const ONE_CALL,
+                    options(nostack),
+                )
+            },
+            {
+                fuel = self.fuel.load(Acquire);
+                if fuel as i64 >= ONE_CALL as i64 {
+                    self.fuel.store(fuel - ONE_CALL, Release);
+                }
             }
-        }
+        );
         if fuel < ONE_CALL {
             fuel = self.refuel();
         }

@@ -1,7 +1,7 @@
 //! `report.json`, in Stryker's mutation-testing-report schema.
 
 use super::{Entry, Finding, Report, Status};
-use crate::json::{Member, Written, object, table};
+use crate::json::{Member, Written, object, object_with, table};
 use crate::order::Order;
 use crate::source::Point;
 
@@ -21,7 +21,7 @@ fn mutant(entry: &Entry) -> Written {
     });
     let ids = |tests: &[usize]| tests.iter().map(usize::to_string).collect::<Vec<_>>();
     let (killed_by, covered_by) = (ids(&entry.killed_by), ids(&entry.covered_by));
-    let mut members: Vec<Member> = vec![
+    let members: [Member; 6] = [
         ("id", &entry.id),
         ("mutatorName", &entry.operator),
         ("description", &description),
@@ -35,8 +35,7 @@ fn mutant(entry: &Entry) -> Written {
         (!killed_by.is_empty(), ("killedBy", &killed_by)),
         (!covered_by.is_empty() || entry.status == Status::Survived, ("coveredBy", &covered_by)),
     ];
-    members.extend(optional.iter().filter_map(|&(applies, member)| applies.then_some(member)));
-    object(&members)
+    object_with(&members, &optional)
 }
 
 fn files(report: &Report) -> Written {
@@ -51,8 +50,10 @@ fn files(report: &Report) -> Written {
 fn test_files(report: &Report) -> Written {
     let test = |&place: &usize| {
         let (test, id, note) = (&report.tests[place], place.to_string(), report.notes.get(&place));
-        let members: [Member; 4] = [("id", &id), ("name", &test.name), ("package", &test.package), ("note", &note)];
-        object(&members[..3 + usize::from(note.is_some())])
+        object_with(
+            &[("id", &id), ("name", &test.name), ("package", &test.package)],
+            &[(note.is_some(), ("note", &note))],
+        )
     };
     let (source_of, mut places) =
         (|&place: &usize| &*report.tests[place].source, Vec::from_iter(0..report.tests.len()));

@@ -1,7 +1,7 @@
 //! `report.sarif`, in SARIF 2.1.0: a result for each undetected mutant.
 
 use super::{Entry, Finding, Gap, Report, text};
-use crate::json::{Member, Written, object};
+use crate::json::{Member, Written, object, object_with};
 
 fn uri(path: &str) -> String {
     let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || b"/-._~".contains(&byte);
@@ -24,15 +24,15 @@ fn result(report: &Report, entry: &Entry, finding: &Finding) -> Written {
     let text =
         text::remark(&report.sources, entry, finding).replace('{', "{{").replace('}', "}}").replace("](", "\\](");
     let level = if finding.gap == Gap::TuningConstant { "note" } else { "warning" };
-    let members: [Member; 6] = [
+    let members: [Member; 5] = [
         ("ruleId", &entry.operator),
         ("level", &level),
         ("message", &object(&[("text", &text)])),
         ("locations", &[object(&[("physicalLocation", &location)])]),
         ("partialFingerprints", &object(&[("mutandisId/v1", &entry.id)])),
-        ("suppressions", &[object(&[("kind", &"external"), ("justification", &"a known survivor")])]),
     ];
-    object(&members[..5 + usize::from(entry.is_known)])
+    let suppressions = [object(&[("kind", &"external"), ("justification", &"a known survivor")])];
+    object_with(&members, &[(entry.is_known, ("suppressions", &suppressions))])
 }
 
 pub fn render(report: &Report) -> String {

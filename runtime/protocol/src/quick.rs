@@ -3,11 +3,11 @@
 use std::sync::atomic::AtomicU64;
 
 /// Has the first form on x86-64, and the second elsewhere.
+#[macro_export]
 macro_rules! by_processor {
     ($assembly:expr, $portable:expr) => {{
         #[cfg(all(target_arch = "x86_64", target_pointer_width = "64", not(miri)))]
-        // SAFETY: the assembly does what the portable form does, to the same live word.
-        unsafe {
+        {
             $assembly
         }
         #[cfg(not(all(target_arch = "x86_64", target_pointer_width = "64", not(miri))))]
@@ -22,7 +22,8 @@ macro_rules! by_processor {
 pub fn load(word: &AtomicU64) -> u64 {
     let value;
     by_processor!(
-        std::arch::asm!("mov {}, [{}]", out(reg) value, in(reg) word, options(nostack, preserves_flags)),
+        // SAFETY: it does what the portable form does, to the same live word.
+        unsafe { std::arch::asm!("mov {}, [{}]", out(reg) value, in(reg) word, options(nostack, preserves_flags)) },
         value = word.load(Acquire)
     );
     value
@@ -32,7 +33,8 @@ pub fn load(word: &AtomicU64) -> u64 {
 #[inline(always)]
 pub fn add(word: &AtomicU64, mut amount: u64) -> u64 {
     by_processor!(
-        std::arch::asm!("lock xadd [{}], {}", in(reg) word, inout(reg) amount, options(nostack)),
+        // SAFETY: it does what the portable form does, to the same live word.
+        unsafe { std::arch::asm!("lock xadd [{}], {}", in(reg) word, inout(reg) amount, options(nostack)) },
         amount = word.fetch_add(amount, Relaxed)
     );
     amount
