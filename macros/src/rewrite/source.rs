@@ -52,6 +52,7 @@ pub fn may_name(name: &str, file: &Path) -> bool {
     let Some(root) = &*ROOT_WITHOUT_STD else { return true };
     let text = std::fs::read_to_string(file).unwrap_or_default();
     let code = text.lines().map(str::trim_start).filter(|line| !line.starts_with("//"));
+    let opens_tests = |line: &str| line.starts_with("mod test") && line.contains('{');
     name.ends_with('!') && root.split_whitespace().collect::<String>().contains("#[macro_use]externcrate")
-        || code.take_while(|line| !line.starts_with("#[cfg(test)]")).any(|line| line.contains(name))
+        || code.take_while(|line| !opens_tests(line)).any(|line| line.contains(name))
 }
