@@ -16,7 +16,7 @@ const MOST_ROUNDS: usize = 8;
 /// The further rounds may take this long, and a fiftieth of the time that judging took.
 const SPARE_TIME: Duration = Duration::from_millis(150);
 
-/// A pass under a mutant shows a test as steady as an unmutated one does, and a round has two.
+/// A test that passes under a mutant and beside a twin has shown as much as in half a round.
 const PASSES_PER_ROUND: usize = 2;
 
 /// Only ever gets worse.
@@ -34,14 +34,16 @@ pub struct Trust {
     was_doubted: AtomicBool,
     /// Those that it has had since its standing last fell.
     rounds: AtomicUsize,
-    /// Under mutants. Below zero for good once it has failed and then passed under the same one.
+    /// Under mutants, each beside a twin. Below zero for good once it has failed and then passed under the same mutant.
     passes: AtomicIsize,
+    /// The processes that are running it and no other test.
+    running: AtomicUsize,
 }
 
 impl Trust {
     pub fn new(standing: Standing) -> Self {
-        let (was_doubted, rounds, passes) = Default::default();
-        Self { standing: Mutex::new(standing), was_doubted, rounds, passes }
+        let (was_doubted, rounds, passes, running) = Default::default();
+        Self { standing: Mutex::new(standing), was_doubted, rounds, passes, running }
     }
 
     pub fn standing(&self) -> Standing {
@@ -51,6 +53,12 @@ impl Trust {
     /// Says whether this is the first time.
     pub fn doubt(&self) -> bool {
         !self.was_doubted.swap(true, Relaxed)
+    }
+
+    /// Makes a run of this test, and says whether another was under way at its start or its end.
+    pub fn beside_twin<T>(&self, run: impl FnOnce() -> T) -> (T, bool) {
+        let (at_start, result) = (self.running.fetch_add(1, Relaxed), run());
+        (result, self.running.fetch_sub(1, Relaxed) > 1 || at_start > 0)
     }
 
     pub fn note_pass(&self) {

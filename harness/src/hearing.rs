@@ -62,7 +62,12 @@ impl Court {
         let limits = self.budgets.begin(&worker.board, tests, terms.patience);
         mutant.inspect(|mutant| mutant.activate(&worker.board));
         let members: Vec<_> = tests.iter().map(|probed| probed.runnable()).collect();
-        let run = worker.run(&members, terms.leash, terms.company, limits)?;
+        let mut run = || worker.run(&members, terms.leash, terms.company, limits);
+        let (run, had_twin) = match tests {
+            [only] if terms.company == Company::Others => only.trust.beside_twin(run),
+            _ => (run(), false),
+        };
+        let run = run?;
         let hearing = match worker.board.ending() {
             Some(Ending::Unfit) => Hearing::Unfit,
             Some(Ending::Unfaithful) => Hearing::Unfaithful,
@@ -74,8 +79,8 @@ impl Court {
             None if members[0].passed_in(&run) >= Some(tests.len()) => Hearing::Passed,
             None => self.explain(&run, &worker.board, tests[0]),
         };
-        if mutant.is_some() && matches!(hearing, Hearing::Passed) {
-            tests.iter().for_each(|probed| probed.trust.note_pass());
+        if had_twin && mutant.is_some() && matches!(hearing, Hearing::Passed) {
+            tests[0].trust.note_pass();
         }
         Ok((hearing, run))
     }
