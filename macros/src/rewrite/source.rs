@@ -45,9 +45,12 @@ pub fn may_name(name: &str, file: &Path) -> bool {
     static ROOT_WITHOUT_STD: LazyLock<Option<String>> = LazyLock::new(|| {
         let arguments = build_settings::arguments();
         let root = std::fs::read_to_string(arguments.iter().find(|argument| argument.ends_with(".rs"))?).ok()?;
-        let attribute = root.lines().find(|line| line.contains("#![") && line.contains("no_std"))?;
-        let is_lifted = build_settings::features(&arguments).any(|feature| attribute.contains(&format!("{feature:?}")));
-        (!is_lifted).then_some(root)
+        let mut lines = root.lines().map(|line| line.trim_start_matches(['\u{feff}', ' ', '\t']));
+        let attribute = lines.find(|line| line.starts_with("#![") && line.contains("no_std"))?;
+        let is_on = build_settings::features(&arguments).any(|feature| attribute.contains(&format!("{feature:?}")));
+        // Most often a feature lifts it, as in `not(feature = "std")`.
+        let feature_imposes = attribute.contains("feature") && !attribute.contains("not(");
+        (is_on == feature_imposes).then_some(root)
     });
     let Some(root) = &*ROOT_WITHOUT_STD else { return true };
     let text = std::fs::read_to_string(file).unwrap_or_default();
