@@ -9,6 +9,7 @@ mod emit;
 mod function;
 mod items;
 mod operators;
+mod prelude;
 pub mod rules;
 pub mod selection;
 mod source;

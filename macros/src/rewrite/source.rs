@@ -4,8 +4,6 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::{LazyLock, Mutex};
 
-use crate::build_settings;
-
 /// The standard macros that the rewriter enters.
 pub const KNOWN_MACROS: [&str; 5] = ["vec", "format", "write", "writeln", "matches"];
 
@@ -38,24 +36,4 @@ fn redefinitions(path: &Path) -> Vec<&'static str> {
     };
     let names = named_after("macro_rules!").chain(named_after(" as "));
     names.filter_map(|name| KNOWN_MACROS.into_iter().find(|&known| known == name)).collect()
-}
-
-/// Whether an edit in this file can say `name`, from the standard prelude. Under `no_std`, only if the file does already.
-pub fn may_name(name: &str, file: &Path) -> bool {
-    static ROOT_WITHOUT_STD: LazyLock<Option<String>> = LazyLock::new(|| {
-        let arguments = build_settings::arguments();
-        let root = std::fs::read_to_string(arguments.iter().find(|argument| argument.ends_with(".rs"))?).ok()?;
-        let mut lines = root.lines().map(|line| line.trim_start_matches(['\u{feff}', ' ', '\t']));
-        let attribute = lines.find(|line| line.starts_with("#![") && line.contains("no_std"))?;
-        let is_on = build_settings::features(&arguments).any(|feature| attribute.contains(&format!("{feature:?}")));
-        // Most often a feature lifts it, as in `not(feature = "std")`.
-        let feature_imposes = attribute.contains("feature") && !attribute.contains("not(");
-        (is_on == feature_imposes).then_some(root)
-    });
-    let Some(root) = &*ROOT_WITHOUT_STD else { return true };
-    let text = std::fs::read_to_string(file).unwrap_or_default();
-    let code = text.lines().map(str::trim_start).filter(|line| !line.starts_with("//"));
-    let opens_tests = |line: &str| line.starts_with("mod test") && line.contains('{');
-    name.ends_with('!') && root.split_whitespace().collect::<String>().contains("#[macro_use]externcrate")
-        || code.take_while(|line| !opens_tests(line)).any(|line| line.contains(name))
 }

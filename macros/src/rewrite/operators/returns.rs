@@ -15,7 +15,7 @@ use crate::rewrite::catalogue::Operator;
 use crate::rewrite::edit::{Edit, Extent};
 use crate::rewrite::table::Mutant;
 use crate::rewrite::walk::{Outcome, Position, Walker};
-use crate::rewrite::{emit, source};
+use crate::rewrite::{emit, prelude};
 
 /// The traits that the runtime's `Substitute` passes on.
 const SUBSTITUTE_TRAITS: &str = "Iterator DoubleEndedIterator ExactSizeIterator FusedIterator Clone Debug Send Sync";
@@ -47,10 +47,8 @@ impl Results {
         }
         let owner = &walker.around.owner;
         let mut values = values::of(spelled, owner);
-        let is_in_scope = |name| source::may_name(name, &walker.table.file);
-        values.retain(|value| {
-            ["Box", "vec!"].into_iter().all(|name| !value.spelling.contains(name) || is_in_scope(name))
-        });
+        let missing = prelude::missing(&walker.table.file);
+        values.retain(|value| !missing.iter().any(|name| value.spelling.contains(name)));
         for value in &mut values {
             value.doubtful &= !walker.types.bound_by("Default");
         }
