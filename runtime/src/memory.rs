@@ -35,6 +35,10 @@ impl Mapping {
 /// A child maps a file's pages anew, a few for each fault. Anonymous pages it inherits, and those of one huge page at once.
 /// So code and constants are replaced by copies.
 pub(crate) fn pack_code() {
+    // Such a process will not serve.
+    if crate::protocol::threads() != Some(1) {
+        return;
+    }
     let (maps, mut total) = (std::fs::read_to_string("/proc/self/maps").unwrap_or_default(), 0);
     let mut mappings = Vec::new();
     for mapping in maps.lines().filter_map(Mapping::read) {
@@ -45,7 +49,8 @@ pub(crate) fn pack_code() {
     }
     let (access, kind) = (libc::PROT_READ | libc::PROT_WRITE, libc::MAP_PRIVATE | libc::MAP_ANONYMOUS);
     // SAFETY: the copies fit in the new mapping, and the originals are readable. Each copy takes the place of equal
-    // bytes with equal protection in one step, so not even the code that is running can tell.
+    // bytes with equal protection in one step, so not even the code that is running can tell. No other thread
+    // can map anything into the gaps that the copies leave, before the whole room is unmapped.
     unsafe {
         let room = libc::mmap(std::ptr::null_mut(), MOST_COPIED + HUGE_PAGE, access, kind, -1, 0);
         if room == libc::MAP_FAILED {

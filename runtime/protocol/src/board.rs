@@ -102,7 +102,7 @@ impl Board {
 
     fn words(&self) -> &[AtomicU64] {
         // SAFETY: the mapping is page-aligned, lives as long as `self`, and every process that
-        // shares it uses atomic operations only.
+        // shares it uses atomic operations only while a run is under way.
         unsafe { std::slice::from_raw_parts(self.map.as_ptr().cast(), self.map.len() / size_of::<u64>()) }
     }
 
